@@ -1,0 +1,177 @@
+import type { Usage } from './usage.ts';
+
+export interface Source {
+  file: string;
+  line: number;
+}
+
+export function formatSource(source: Source): string {
+  return `${source.file}:${source.line}`;
+}
+
+/** One conversation with its own context: the main one, or a subagent's. */
+export interface Thread {
+  sessionId: string;
+  /** Absent on the main thread. */
+  agentId: string | undefined;
+  agentType: string | undefined;
+}
+
+/** Bytes of text, other than tool results, that joined the context since the previous response. */
+export interface AddedText {
+  promptBytes: number;
+  contextBytes: number;
+  summaryBytes: number;
+}
+
+export interface ModelUsage {
+  model: string;
+  usage: Usage;
+}
+
+/** What decides a request's rates, beside its size. */
+export interface Tariff {
+  model: string;
+  fast: boolean;
+  usRegion: boolean;
+  timeMs: number | undefined;
+}
+
+export interface Request extends Tariff {
+  id: string;
+  /** Position in `Session.requests`. A request always comes after its `previous`. */
+  index: number;
+  thread: Thread;
+  source: Source;
+  /** The response this request continues from. Its text is in the prompt unless `compacted`. */
+  previous: Request | undefined;
+  compacted: boolean;
+  toolsChanged: boolean;
+  added: AddedText;
+  usage: Usage;
+  /** The prompt as first sent. It differs from `usage` when the server ran several iterations. */
+  prompt: Usage;
+  /** Iterations billed on top, such as an advisor's. */
+  extras: ModelUsage[];
+  /** The output count is the one streamed before the answer was written. */
+  placeholderOutput: boolean;
+  /** Bytes of text and tool input in the response. Thinking is left out. */
+  outputBytes: number;
+  thought: boolean;
+  calls: ToolCall[];
+}
+
+export interface ToolCall {
+  id: string;
+  /** Position in `Session.calls`. */
+  index: number;
+  tool: string;
+  input: Record<string, unknown>;
+  request: Request;
+  cwd: string;
+  /** The log gave only the run's first folder, so `cd` has to be followed. */
+  cwdIsInitial: boolean;
+  timeMs: number | undefined;
+  source: Source;
+  result: ToolResult | undefined;
+}
+
+export interface ToolResult {
+  /** What the model saw. Empty for a successful call other than Bash, unless the session was read with its text. */
+  text: string;
+  bytes: number;
+  lines: number;
+  /** Images, documents and tool references, whose tokens do not follow from bytes. */
+  attachments: number;
+  isError: boolean;
+  /** False when a hook, the user or the client stopped the call. */
+  ran: boolean;
+  /** What a hook that was installed at the time did to the call. */
+  hook: 'denied' | 'changed' | undefined;
+  timeMs: number | undefined;
+  view: FileView | undefined;
+  shortened: Shortened | undefined;
+  change: FileChange | undefined;
+  /** The tool's own structured answer, kept only with the session's text. */
+  response: unknown;
+}
+
+/** What a Read showed of its file. */
+export type FileView =
+  { kind: 'missing' | 'binary' | 'unchanged' } | { kind: 'too-large'; minBytes: number; maxBytes: number } | TextView;
+
+export interface TextView {
+  kind: 'text';
+  startLine: number;
+  /** Lines and bytes printed, without number prefixes or the empty line after a final newline. */
+  lines: number;
+  bytes: number;
+  /** Newlines in the whole file, when the result shows it. */
+  fileNewlines: number | undefined;
+  /** Set when the view reaches the end of the file. */
+  endsWithNewline: boolean | undefined;
+  content: string | undefined;
+}
+
+/** Output that the client cut, or replaced with a preview. */
+export interface Shortened {
+  rawBytes: number;
+  /** As much of the raw output as the transcript, or the file saved beside it, still holds. */
+  recorded: string;
+  complete: boolean;
+  /** Where a preview told the model to look. */
+  savedPath: string | undefined;
+}
+
+export interface TextSize {
+  bytes: number;
+  newlines: number;
+  /** Counts a last line that has no newline. */
+  lines: number;
+}
+
+/** What a Write or an Edit did to its file. */
+export interface FileChange {
+  before: TextSize | 'missing' | undefined;
+  after: TextSize | undefined;
+  /** Known for an Edit that replaced each text once. */
+  growth: { bytes: number; newlines: number } | undefined;
+  /** The line of each place edited; undefined where it was not recorded. */
+  places: (number | undefined)[];
+  beforeText: string | undefined;
+  afterText: string | undefined;
+}
+
+/** One start of the client that left its own total. */
+export interface Run {
+  sessionId: string;
+  source: Source;
+  timeMs: number | undefined;
+  requests: Request[];
+  /** Usage in the client's total that no row shows. */
+  unlogged: ModelUsage[];
+  /** The client's own figure for this run alone; undefined when it does not match `requests`. */
+  reportedUsd: number | undefined;
+  /** A result file with dollars and no token counts. */
+  dollarsOnly: boolean;
+  compacted: boolean;
+  failed: boolean;
+  /** When its total began to accumulate, if it may include a run that was not read. */
+  inheritsSinceMs: number | undefined;
+}
+
+/** Transcripts that share requests, as one tree. Usually that is one session with its subagents. */
+export interface Session {
+  requests: Request[];
+  calls: ToolCall[];
+  runs: Run[];
+  /** The project folder of each session id. */
+  projects: Map<string, string>;
+  /** Session ids whose last response was an API error. */
+  endedInError: Set<string>;
+  /** Session ids that ran with the exported plugin. */
+  withPlugin: Set<string>;
+}
+
+/** An image or a document weighs about as much as this many bytes of text. */
+export const ATTACHMENT_BYTES = 4000;

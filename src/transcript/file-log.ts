@@ -1,0 +1,69 @@
+import type { Request, Source, ToolCall } from '../session/session.ts';
+import type { Usage } from '../session/usage.ts';
+import type { ResultRow } from './read-result.ts';
+import type { UsageByModel } from './read-usage.ts';
+
+/** How complete a copy of a response is. The lowest is kept when several files hold it. */
+export const Rank = { main: 0, sidechain: 1, stream: 2, progress: 3 } as const;
+
+/** One file's copy of a response. */
+export interface Draft {
+  request: Request;
+  previousId: string | undefined;
+  rank: number;
+  /** The latest time seen so far in the file, which keeps file order when rows are dated out of order. */
+  clockMs: number;
+  /** Some row gave a stop reason, which comes with the final output count. */
+  finished: boolean;
+}
+
+/** The client's own running total: a `cost-state` row or a `result` event. */
+export interface ClientTotal {
+  kind: 'state' | 'result';
+  sessionId: string;
+  source: Source;
+  timeMs: number | undefined;
+  startTimeMs: number | undefined;
+  costUsd: number;
+  models: UsageByModel | undefined;
+  sinceLastResult: UsageByModel | undefined;
+  /** A result event's own `usage`: this run's main thread. */
+  mainUsage: Usage | undefined;
+  /** Responses that this file first showed since its previous total. */
+  requestIds: string[];
+  /** The last response of the main thread before it. */
+  tipId: string | undefined;
+  compacted: boolean;
+  failed: boolean;
+  clientVersion: string | undefined;
+}
+
+/** Everything that one file says, before it is joined with the other files of its session. */
+export interface FileLog {
+  drafts: Map<string, Draft>;
+  calls: Map<string, ToolCall>;
+  /** Results whose call this file had not shown. */
+  strayResults: Map<string, ResultRow>;
+  /** Calls that a hook rewrote, or whose output it replaced. */
+  hookedCallIds: Set<string>;
+  /** The Agent call that started each subagent. */
+  agentCallIds: Map<string, string>;
+  totals: ClientTotal[];
+  projects: Map<string, string>;
+  endedInError: Set<string>;
+  withPlugin: Set<string>;
+}
+
+export function emptyLog(): FileLog {
+  return {
+    drafts: new Map(),
+    calls: new Map(),
+    strayResults: new Map(),
+    hookedCallIds: new Set(),
+    agentCallIds: new Map(),
+    totals: [],
+    projects: new Map(),
+    endedInError: new Set(),
+    withPlugin: new Set(),
+  };
+}

@@ -1,0 +1,119 @@
+import {
+  createReadStream,
+  createWriteStream,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { compareText } from '../session/lists.ts';
+import { UsageError } from '../session/usage-error.ts';
+import type { Warnings } from '../session/warnings.ts';
+import { fileErrorCause } from './read-rows.ts';
+
+export interface TranscriptFile {
+  /** Where to read it, with links resolved. */
+  path: string;
+  /** What to call it: the path as the user would reach it. */
+  name: string;
+  bytes: number;
+  modifiedMs: number;
+}
+
+const TRANSCRIPT = /\.(jsonl|ndjson)(\.gz)?$/i;
+const RESULT_FILE = /(?<!\.meta)\.json(\.gz)?$/i;
+
+/** Where Claude Code keeps its history. */
+export function historyFolders(env: NodeJS.ProcessEnv): string[] {
+  const configured = (env.CLAUDE_CONFIG_DIR ?? '')
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+  const roots = configured.length > 0 ? configured : ['~/.claude', '~/.config/claude'];
+  return roots.map((root) =>
+    join(
+      root.replace(/^~(?=$|\/)/, () => homedir()),
+      'projects',
+    ),
+  );
+}
+
+/** Each transcript under `paths`, once, in a fixed order. A file that is named outright may have any extension. */
+export async function findFiles(
+  paths: string[],
+  warnings: Warnings,
+  withResultFiles = false,
+): Promise<TranscriptFile[]> {
+  const files = new Map<string, TranscriptFile>();
+  const folders = new Set<string>();
+  const add = (path: string, name: string, stats: Stats): void => {
+    if (!files.has(path)) files.set(path, { path, name, bytes: stats.size, modifiedMs: stats.mtimeMs });
+  };
+
+  const walk = (real: string, name: string): void => {
+    if (folders.has(real)) return;
+    folders.add(real);
+    const entries = attempt(name, warnings, () => readdirSync(real, { withFileTypes: true })) ?? [];
+    for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
+      const wanted = TRANSCRIPT.test(entry.name) || (withResultFiles && RESULT_FILE.test(entry.name));
+      if ((!wanted && !entry.isDirectory() && !entry.isSymbolicLink()) || entry.name === 'tool-results') continue;
+      const childName = join(name, entry.name);
+      const found = attempt(childName, warnings, () => {
+        const path = entry.isSymbolicLink() ? realpathSync(join(real, entry.name)) : join(real, entry.name);
+        return { path, stats: statSync(path) };
+      });
+      if (found?.stats.isDirectory()) walk(found.path, childName);
+      else if (found?.stats.isFile() && wanted) add(found.path, childName, found.stats);
+      else if (found && wanted) warnings.add('not-a-file', childName);
+    }
+  };
+
+  for (const name of [...new Set(paths)].sort(compareText)) {
+    const stats = name === '-' ? undefined : statNamed(name);
+    if (stats?.isDirectory()) walk(realpathSync(name), name);
+    else if (stats?.isFile()) add(realpathSync(name), name, stats);
+    else {
+      const copy = await spool(name);
+      add(copy, name === '-' ? 'stdin' : name, statSync(copy));
+    }
+  }
+  return [...files.values()].sort((a, b) => compareText(a.path, b.path));
+}
+
+function statNamed(name: string): Stats {
+  try {
+    const stats = statSync(name);
+    if (stats.isFile() || stats.isDirectory() || stats.isFIFO() || name === '/dev/stdin') return stats;
+  } catch (error) {
+    throw new UsageError(
+      `Cannot read ${name}: ${fileErrorCause(error)}. Give transcript files, folders, or - for stdin.`,
+    );
+  }
+  throw new UsageError(`${name} is a device or a socket. Give transcript files, folders, or - for stdin.`);
+}
+
+function attempt<T>(name: string, warnings: Warnings, action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    warnings.add('unreadable-file', name, fileErrorCause(error));
+    return undefined;
+  }
+}
+
+/** Copies a pipe to a private file, because a session that shares requests with another is read twice. */
+async function spool(name: string): Promise<string> {
+  const { pipeline } = await import('node:stream/promises');
+  const folder = mkdtempSync(join(tmpdir(), 'hookreplay-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const copy = join(folder, 'stdin.jsonl');
+  await pipeline(
+    name === '-' || name === '/dev/stdin' ? process.stdin : createReadStream(name),
+    createWriteStream(copy),
+  );
+  return copy;
+}

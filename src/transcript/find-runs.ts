@@ -1,0 +1,193 @@
+import { compareText, sum } from '../session/lists.ts';
+import type { ModelUsage, Request, Run } from '../session/session.ts';
+import { noUsage, promptTokens, type Usage, writtenTokens } from '../session/usage.ts';
+import type { ClientTotal, FileLog } from './file-log.ts';
+import { addToModel, type UsageByModel } from './read-usage.ts';
+
+/** From this version on, a resumed or forked run starts from the total of the run before it. */
+const ACCUMULATES_FROM = [2, 1, 281];
+
+interface Claim {
+  total: ClientTotal;
+  log: FileLog;
+  requests: Request[];
+}
+
+/** Turns the client's running totals into runs, each with the usage that its rows do not show. */
+export function findRuns(logs: FileLog[], requests: Request[]): Run[] {
+  if (logs.every((log) => log.totals.length === 0)) return [];
+  const byId = new Map(requests.map((request) => [request.id, request]));
+  const claims = claimRequests(logs, requests, byId);
+  return claims.map((claim) => toRun(claim, claims, byId));
+}
+
+/** Gives each request to the first total that covers it. A stream log's copy of a run on disk is dropped. */
+function claimRequests(logs: FileLog[], requests: Request[], byId: Map<string, Request>): Claim[] {
+  const all = logs.flatMap((log) => log.totals.map((total): Claim => ({ total, log, requests: [] })));
+  all.sort(
+    ({ total: a }, { total: b }) =>
+      compareText(b.kind, a.kind) || (a.startTimeMs ?? 0) - (b.startTimeMs ?? 0) || a.costUsd - b.costUsd,
+  );
+  const claims = new Map<string, Claim>();
+  const claimed = new Map<Request, Claim>();
+  for (const claim of all) {
+    const { total } = claim;
+    const shown = shownBy(total, byId);
+    const key = `${total.startTimeMs === undefined ? total.sessionId : total.startTimeMs} ${total.costUsd}`;
+    const main = shown.filter((request) => request.thread.agentId === undefined);
+    const onDisk = total.kind === 'result' ? findStateOf(total, main, claims, claimed) : undefined;
+    const own = shown.filter((request) => !claimed.has(request));
+    const twin = onDisk ?? (own.length === 0 ? claims.get(key) : undefined);
+    if (twin) twin.total.failed ||= total.failed;
+    else {
+      claims.set(claims.has(key) ? `${key} ${claims.size}` : key, claim);
+      for (const request of own) claimed.set(request, claim);
+    }
+  }
+
+  // A subagent in its own file belongs to the run that its main thread was in at the time.
+  const current = new Map<string, Claim | undefined>();
+  for (const request of requests) {
+    const { sessionId, agentId } = request.thread;
+    if (agentId === undefined) current.set(sessionId, claimed.get(request));
+    (claimed.get(request) ?? current.get(sessionId))?.requests.push(request);
+  }
+  return [...claims.values()];
+}
+
+function shownBy(total: ClientTotal, byId: Map<string, Request>): Request[] {
+  // History from before the total began is in the file, but not in the total.
+  return total.requestIds
+    .flatMap((id) => byId.get(id) ?? [])
+    .filter((request) => (request.timeMs ?? Infinity) >= (total.startTimeMs ?? 0));
+}
+
+function findStateOf(
+  result: ClientTotal,
+  main: Request[],
+  claims: Map<string, Claim>,
+  claimed: Map<Request, Claim>,
+): Claim | undefined {
+  const byRequest = main.map((request) => claimed.get(request)).findLast((claim) => claim?.total.kind === 'state');
+  if (byRequest || main.length > 0) return byRequest;
+  return [...claims.values()].find(
+    ({ total }) =>
+      total.kind === 'state' && total.sessionId === result.sessionId && total.costUsd >= result.costUsd - 1e-9,
+  );
+}
+
+function toRun(claim: Claim, claims: Claim[], byId: Map<string, Request>): Run {
+  const { total, requests } = claim;
+  let logged = loggedUsage(requests);
+  const base = findBase(claim, claims, logged);
+  let used = total.models && difference(total.models, base?.models);
+  let reportedUsd: number | undefined = Math.max(0, total.costUsd - (base?.costUsd ?? 0));
+
+  if (!base && total.kind === 'state') {
+    // A fork whose parent was not read: its total also covers copied requests that a sibling has claimed.
+    const covered = new Set([...requests, ...shownBy(total, byId)]);
+    if (covered.size > requests.length) reportedUsd = undefined;
+    logged = loggedUsage([...covered]);
+  } else if (!base && total.models) {
+    const own = ownShareOfResult(claim);
+    if (own && promptOf(own) < promptOf(total.models)) [used, reportedUsd] = [own, undefined];
+  }
+  const mainModel = requests.find((request) => request.thread.agentId === undefined)?.model;
+  if (!used && total.mainUsage && mainModel) used = new Map([[mainModel, total.mainUsage]]);
+  if (total.models && used && !covers(used, logged)) reportedUsd = undefined;
+
+  return {
+    sessionId: total.sessionId,
+    source: total.source,
+    timeMs: total.timeMs ?? requests.at(-1)?.timeMs,
+    requests,
+    unlogged: used ? excess(used, logged) : [],
+    reportedUsd,
+    dollarsOnly: requests.length === 0 && !used?.size,
+    compacted: total.compacted,
+    failed: total.failed,
+    inheritsSinceMs: base ? undefined : total.startTimeMs,
+  };
+}
+
+/** The total that this run started from, if it was read. */
+function findBase(claim: Claim, claims: Claim[], logged: UsageByModel): ClientTotal | undefined {
+  const { total, log } = claim;
+  let base: ClientTotal | undefined;
+  for (const { total: other, log: otherLog } of claims) {
+    if (other === total || other.costUsd > total.costUsd || other.costUsd <= (base?.costUsd ?? 0)) continue;
+    if (!total.models || !other.models || !covers(total.models, other.models)) continue;
+    const sameFile = otherLog === log;
+    if (sameFile && other.source.line > total.source.line) continue;
+    const leavesEnough = covers(difference(total.models, other.models), logged);
+    if (total.kind === 'result') {
+      const related = other.sessionId === total.sessionId || sameFile;
+      if (related && leavesEnough && (sameFile || other.costUsd < total.costUsd)) base = other;
+    } else if (other.startTimeMs === total.startTimeMs) {
+      const forkedFrom = other.tipId !== undefined && log.drafts.has(other.tipId) && leavesEnough;
+      if (other.sessionId === total.sessionId || sameFile || forkedFrom) base = other;
+    }
+  }
+  return base;
+}
+
+/** A resumed run's result includes earlier runs. This is its own part, where the event shows it. */
+function ownShareOfResult({ total, requests }: Claim): UsageByModel | undefined {
+  if (total.sinceLastResult) return total.sinceLastResult;
+  const version = (total.clientVersion ?? '').split('.').map(Number);
+  const order = ACCUMULATES_FROM.map((part, index) => (version[index] ?? 0) - part).find((gap) => gap !== 0) ?? 0;
+  const model = requests[0]?.model;
+  const delegated = requests.some((request) =>
+    request.calls.some((call) => call.tool === 'Agent' || call.tool === 'Task'),
+  );
+  if (!(order >= 0) || !total.mainUsage || !model || total.compacted || delegated) return undefined;
+  return new Map([...(total.models ?? []), [model, total.mainUsage]]);
+}
+
+function loggedUsage(requests: Request[]): UsageByModel {
+  const logged: UsageByModel = new Map();
+  for (const request of requests) {
+    for (const { model, usage } of [request, ...request.extras]) addToModel(logged, model, usage);
+  }
+  return logged;
+}
+
+function promptOf(byModel: UsageByModel): number {
+  return sum(byModel.values(), promptTokens);
+}
+
+function difference(total: UsageByModel, base: UsageByModel | undefined): UsageByModel {
+  const rest: UsageByModel = new Map();
+  for (const [model, usage] of total) addToModel(rest, model, usage);
+  for (const [model, usage] of base ?? []) addToModel(rest, model, usage, -1);
+  return rest;
+}
+
+function covers(total: UsageByModel, part: UsageByModel): boolean {
+  return [...part].every(([model, usage]) => {
+    const held = total.get(model) ?? noUsage();
+    return (
+      held.cacheRead >= usage.cacheRead && writtenTokens(held) >= writtenTokens(usage) && held.output >= usage.output
+    );
+  });
+}
+
+function excess(used: UsageByModel, logged: UsageByModel): ModelUsage[] {
+  const unlogged: ModelUsage[] = [];
+  for (const [model, total] of used) {
+    const shown = logged.get(model) ?? noUsage();
+    const over = (field: keyof Usage): number => Math.max(0, total[field] - shown[field]);
+    const writes = Math.max(0, writtenTokens(total) - writtenTokens(shown));
+    const write1h = Math.min(writes, over('write1h'));
+    const usage: Usage = {
+      input: over('input'),
+      output: over('output'),
+      cacheRead: over('cacheRead'),
+      write5m: writes - write1h,
+      write1h,
+      webSearches: over('webSearches'),
+    };
+    if (Object.values(usage).some((count) => count > 0)) unlogged.push({ model, usage });
+  }
+  return unlogged;
+}

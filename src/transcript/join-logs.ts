@@ -1,0 +1,125 @@
+import { asText } from '../session/fields.ts';
+import { compareText, pushTo } from '../session/lists.ts';
+import { isOurs } from '../session/marker.ts';
+import type { Request, Session, ToolCall } from '../session/session.ts';
+import { raiseUsage } from '../session/usage.ts';
+import type { Draft, FileLog } from './file-log.ts';
+import { findRuns } from './find-runs.ts';
+import { hasPlaceholderOutput } from './read-response.ts';
+import { readResult } from './read-result.ts';
+
+/** Joins files into one tree in which each response and each call appears once. */
+export function joinLogs(logs: FileLog[], keepText: boolean): Session {
+  const drafts = keepBestCopies(logs);
+  const requests = linkInOrder(drafts);
+  const calls = joinCalls(requests, logs, keepText);
+
+  const agentCallIds = new Map(logs.flatMap((log) => [...log.agentCallIds]));
+  for (const request of requests) {
+    request.placeholderOutput = hasPlaceholderOutput(request, drafts.get(request.id)?.finished === true);
+    const { thread } = request;
+    if (thread.agentId !== undefined) {
+      thread.agentType ??= asText(calls.get(agentCallIds.get(thread.agentId) ?? '')?.input.subagent_type);
+    }
+  }
+
+  // A session's main file knows its project best; a subagent may have started in another folder.
+  const hasMain = (log: FileLog): number =>
+    Number([...log.drafts.values()].some((draft) => !draft.request.thread.agentId));
+  const mainLast = logs.length > 1 ? logs.toSorted((a, b) => hasMain(a) - hasMain(b)) : logs;
+  return {
+    requests,
+    calls: [...calls.values()],
+    runs: findRuns(logs, requests),
+    projects: new Map(mainLast.flatMap((log) => [...log.projects])),
+    endedInError: new Set(logs.flatMap((log) => [...log.endedInError])),
+    withPlugin: new Set([
+      ...logs.flatMap((log) => [...log.withPlugin]),
+      ...[...calls.values()].filter(({ result }) => isOurs(result)).map(({ request }) => request.thread.sessionId),
+    ]),
+  };
+}
+
+function keepBestCopies(logs: FileLog[]): Map<string, Draft> {
+  if (logs.length === 1 && logs[0]) return logs[0].drafts;
+  const copies = new Map<string, Draft[]>();
+  for (const log of logs) for (const [id, draft] of log.drafts) pushTo(copies, id, draft);
+
+  // Shared requests go to the session whose own first request is earliest. One with none of its own is the original.
+  const firstOwnMs = new Map<string, number>();
+  const held = new Map<string, number>();
+  for (const list of copies.values()) {
+    const sessionIds = new Set(list.map((draft) => draft.request.thread.sessionId));
+    for (const sessionId of sessionIds) {
+      held.set(sessionId, (held.get(sessionId) ?? 0) + 1);
+      const clockMs = Math.max(...list.map((draft) => draft.clockMs));
+      if (sessionIds.size === 1) firstOwnMs.set(sessionId, Math.min(firstOwnMs.get(sessionId) ?? Infinity, clockMs));
+    }
+  }
+  const compareOwners = (a: string, b: string): number =>
+    (firstOwnMs.get(a) ?? -1) - (firstOwnMs.get(b) ?? -1) ||
+    (held.get(a) ?? 0) - (held.get(b) ?? 0) ||
+    compareText(a, b);
+
+  const best = new Map<string, Draft>();
+  for (const [id, list] of copies) {
+    list.sort((a, b) => a.rank - b.rank || compareOwners(a.request.thread.sessionId, b.request.thread.sessionId));
+    const [kept, ...others] = list as [Draft, ...Draft[]];
+    for (const other of others) absorb(kept, other);
+    best.set(id, kept);
+  }
+  return best;
+}
+
+function absorb(kept: Draft, other: Draft): void {
+  const { request } = kept;
+  raiseUsage(request.usage, other.request.usage);
+  kept.finished ||= other.finished;
+  request.timeMs ??= other.request.timeMs;
+  request.fast ||= other.request.fast;
+  request.usRegion ||= other.request.usRegion;
+  request.thought ||= other.request.thought;
+  request.outputBytes = Math.max(request.outputBytes, other.request.outputBytes);
+  if (other.request.extras.length > request.extras.length) request.extras = other.request.extras;
+  for (const call of other.request.calls) {
+    const same = request.calls.find(({ id }) => id === call.id);
+    if (same) same.result ??= call.result;
+    else request.calls.push({ ...call, request });
+  }
+}
+
+/** Orders requests by time, each after the one it continues from. */
+function linkInOrder(drafts: Map<string, Draft>): Request[] {
+  const requests: Request[] = [];
+  const seen = new Set<Draft>();
+  for (const last of [...drafts.values()].sort((a, b) => a.clockMs - b.clockMs)) {
+    const waiting: Draft[] = [];
+    for (let draft: Draft | undefined = last; draft && !seen.has(draft); draft = drafts.get(draft.previousId ?? '')) {
+      seen.add(draft);
+      waiting.push(draft);
+    }
+    for (const { request, previousId } of waiting.reverse()) {
+      const previous = drafts.get(previousId ?? '')?.request;
+      if (previous && previous.index >= 0) request.previous = previous;
+      request.index = requests.push(request) - 1;
+    }
+  }
+  return requests;
+}
+
+function joinCalls(requests: Request[], logs: FileLog[], keepText: boolean): Map<string, ToolCall> {
+  const strays = new Map(logs.flatMap((log) => [...log.strayResults]));
+  const hooked = new Set(logs.flatMap((log) => [...log.hookedCallIds]));
+  const calls = new Map<string, ToolCall>();
+  for (const request of requests) {
+    if (logs.length > 1) request.calls = request.calls.filter((call) => !calls.has(call.id));
+    for (const call of request.calls) {
+      call.index = calls.size;
+      calls.set(call.id, call);
+      const stray = call.result ? undefined : strays.get(call.id);
+      if (stray) call.result = readResult(call, stray, keepText);
+      if (call.result && hooked.has(call.id)) call.result.hook ??= 'changed';
+    }
+  }
+  return calls;
+}

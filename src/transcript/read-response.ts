@@ -1,0 +1,108 @@
+import { asFields, asList, asText, type Fields } from '../session/fields.ts';
+import { canonicalModel } from '../session/model.ts';
+import type { Request, Source, ToolCall } from '../session/session.ts';
+import { noUsage, raiseUsage } from '../session/usage.ts';
+import type { Draft } from './file-log.ts';
+import { textBytes } from './read-added-text.ts';
+import { readIterations, readUsage } from './read-usage.ts';
+import type { Position } from './row-chain.ts';
+
+export function newRequest(id: string, message: Fields, at: Position, source: Source, timeMs?: number): Request {
+  const usage = noUsage();
+  return {
+    id,
+    index: -1,
+    thread: at.thread,
+    source,
+    model: canonicalModel(asText(message.model) || '(not recorded)'),
+    fast: false,
+    usRegion: false,
+    timeMs,
+    previous: undefined,
+    compacted: at.compacted,
+    toolsChanged: at.toolsChanged,
+    added: at.added,
+    usage,
+    prompt: usage,
+    extras: [],
+    placeholderOutput: false,
+    outputBytes: 0,
+    thought: false,
+    calls: [],
+  };
+}
+
+/** Takes the counts of one row of a response. Returns false when any was missing or malformed. */
+export function takeUsage(draft: Draft, message: Fields): boolean {
+  const fields = asFields(message.usage);
+  if (!fields) return false;
+  const { request } = draft;
+  let sound = true;
+  const onBad = (): void => {
+    sound = false;
+  };
+  raiseUsage(request.usage, readUsage(fields, onBad));
+  request.fast ||= fields.speed === 'fast';
+  request.usRegion ||= fields.inference_geo === 'us';
+  draft.finished ||= typeof message.stop_reason === 'string';
+  if (asList(fields.iterations).length > 0) {
+    const { firstPass, extras } = readIterations(fields, request.model, onBad);
+    if (firstPass) request.prompt = firstPass;
+    if (extras.length >= request.extras.length) request.extras = extras;
+  }
+  return sound;
+}
+
+export type CallPlace = Pick<ToolCall, 'cwd' | 'cwdIsInitial' | 'timeMs' | 'source'>;
+
+/** Takes the content of one row of a response. Returns false when a tool call in it was malformed. */
+export function takeContent(
+  request: Request,
+  content: unknown,
+  place: CallPlace,
+  calls: Map<string, ToolCall>,
+): boolean {
+  let sound = true;
+  if (typeof content === 'string') request.outputBytes += Buffer.byteLength(content);
+  for (const item of asList(content)) {
+    const block = asFields(item);
+    if (block?.type === 'thinking' || block?.type === 'redacted_thinking') request.thought = true;
+    else if (block?.type === 'text') request.outputBytes += textBytes(block.text, 0);
+    else if (block?.type === 'tool_use') {
+      const id = asText(block.id);
+      const tool = asText(block.name);
+      const input = asFields(block.input);
+      if (id === undefined || tool === undefined || !input) sound = false;
+      if (id === undefined || tool === undefined || calls.has(id)) continue;
+      const { cwd, cwdIsInitial, timeMs, source } = place;
+      const call: ToolCall = {
+        id,
+        index: -1,
+        tool,
+        input: input ?? {},
+        request,
+        cwd,
+        cwdIsInitial,
+        timeMs,
+        source,
+        result: undefined,
+      };
+      request.outputBytes += textBytes(input, 0);
+      request.calls.push(call);
+      calls.set(id, call);
+    }
+  }
+  return sound;
+}
+
+// No text packs more bytes than this into a token, and no tool call costs fewer tokens than this.
+const MAX_BYTES_PER_TOKEN = 12;
+const TYPICAL_BYTES_PER_TOKEN = 5;
+const MIN_CALL_TOKENS = 30;
+
+/** Whether the output count is too small for what the response holds. */
+export function hasPlaceholderOutput(request: Request, finished: boolean): boolean {
+  const { output } = request.usage;
+  if (finished) return request.outputBytes > 500 && output < request.outputBytes / MAX_BYTES_PER_TOKEN;
+  return output < request.outputBytes / TYPICAL_BYTES_PER_TOKEN + request.calls.length * MIN_CALL_TOKENS;
+}

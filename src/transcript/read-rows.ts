@@ -1,0 +1,74 @@
+import { asFields, type Fields } from '../session/fields.ts';
+import type { Warnings } from '../session/warnings.ts';
+import { NotTextError, readLines } from './read-lines.ts';
+
+export type RowsOutcome = 'read' | 'empty' | 'failed';
+
+/** Hands over each JSON object of a file: one a line, or pretty-printed, or in an array. */
+export async function readRows(
+  path: string,
+  name: string,
+  warnings: Warnings,
+  onRow: (row: Fields, line: number) => void,
+): Promise<RowsOutcome> {
+  let outcome: RowsOutcome = 'empty';
+  let pretty: string[] = [];
+  let prettyLine = 0;
+
+  const parse = (text: string, line: number): void => {
+    outcome = 'read';
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch {
+      value = undefined;
+    }
+    for (const item of Array.isArray(value) && value.length > 0 ? value : [value]) {
+      const row = asFields(item);
+      if (row) onRow(row, line);
+      else warnings.add('bad-line', `${name}:${line}`);
+    }
+  };
+  const flushPretty = (): void => {
+    if (pretty.length > 0) parse(pretty.join('\n'), prettyLine);
+    pretty = [];
+  };
+  const onLine = (raw: string | undefined, line: number): void => {
+    if (raw === undefined) {
+      outcome = 'read';
+      warnings.add('long-line', `${name}:${line}`);
+      return;
+    }
+    // Trimming also drops a byte order mark and a carriage return.
+    const text = raw.trim();
+    if (text === '') return;
+    if (pretty.length > 0) {
+      const closes = raw[0] === '}' || raw[0] === ']';
+      const continues = closes || raw[0] === ' ' || raw[0] === '\t';
+      if (continues) pretty.push(text);
+      if (closes || !continues) flushPretty();
+      if (continues) return;
+    }
+    if (text === '{' || text === '[') {
+      pretty = [text];
+      prettyLine = line;
+    } else parse(text, line);
+  };
+
+  try {
+    await readLines(path, onLine);
+  } catch (error) {
+    if (error instanceof NotTextError) warnings.add('not-text', name, error.message);
+    else warnings.add('unreadable-file', name, fileErrorCause(error));
+    outcome = 'failed';
+  }
+  flushPretty();
+  return outcome;
+}
+
+/** The cause of a file system or gzip error, without its path. Anything else is a bug and is thrown on. */
+export function fileErrorCause(error: unknown): string {
+  const { code, errno, message } = error as NodeJS.ErrnoException;
+  if (typeof errno !== 'number' || !code) throw error;
+  return code.startsWith('Z_') ? `gzip: ${message}` : (message.split(',')[0] ?? code);
+}

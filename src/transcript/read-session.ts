@@ -1,0 +1,57 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { asFields, asText } from '../session/fields.ts';
+import type { Session } from '../session/session.ts';
+import { Warnings } from '../session/warnings.ts';
+import type { FileLog } from './file-log.ts';
+import type { TranscriptFile } from './find-files.ts';
+import { joinLogs } from './join-logs.ts';
+import { fileErrorCause, readRows } from './read-rows.ts';
+import { RowReader, sessionFolder } from './row-reader.ts';
+
+/** Reads files that belong together. Without `keepText`, text that no built-in policy needs is dropped at once. */
+export async function readSession(files: TranscriptFile[], warnings: Warnings, keepText: boolean): Promise<Session> {
+  const logs: FileLog[] = [];
+  for (const file of files) {
+    const log = await readFile(file, warnings, keepText);
+    if (log) logs.push(log);
+  }
+  return joinLogs(logs, keepText);
+}
+
+async function readFile(file: TranscriptFile, warnings: Warnings, keepText: boolean): Promise<FileLog | undefined> {
+  const own = new Warnings();
+  const reader = new RowReader(file, own, keepText);
+  const outcome = await readRows(file.path, file.name, own, (row, line) => reader.read(row, line));
+  if (outcome === 'empty') warnings.add('empty-file', file.name);
+  else if (outcome === 'read' && !reader.recognised) {
+    // One warning says more than one for each of its lines.
+    warnings.add('not-a-transcript', file.name);
+    warnings.merge(
+      own.list().filter(({ code, count }) => code === 'long-line' || (code === 'bad-line' && count === 1)),
+    );
+  } else warnings.merge(own.list());
+  if (!reader.recognised) return undefined;
+
+  const { log } = reader;
+  const agentType = /agent-[^/\\]*$/.test(file.path) ? readAgentType(file, warnings) : undefined;
+  for (const { request } of log.drafts.values()) {
+    if (request.thread.agentId !== undefined) request.thread.agentType = agentType;
+  }
+  for (const { sessionId } of [...[...log.drafts.values()].map((draft) => draft.request.thread), ...log.totals]) {
+    if (!log.projects.has(sessionId)) log.projects.set(sessionId, dirname(sessionFolder(file.name)));
+  }
+  return log;
+}
+
+function readAgentType(file: TranscriptFile, warnings: Warnings): string | undefined {
+  const metaOf = (path: string): string => `${path.replace(/\.jsonl(\.gz)?$/, '')}.meta.json`;
+  try {
+    if (!statSync(metaOf(file.path), { throwIfNoEntry: false })?.isFile()) return undefined;
+    return asText(asFields(JSON.parse(readFileSync(metaOf(file.path), 'utf8').trim()))?.agentType);
+  } catch (error) {
+    if (error instanceof SyntaxError) warnings.add('bad-line', `${metaOf(file.name)}:1`);
+    else warnings.add('unreadable-file', metaOf(file.name), fileErrorCause(error));
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+import { asText, type Fields } from '../session/fields.ts';
+import type { AddedText, Thread } from '../session/session.ts';
+
+/** A thread's context as it stood after some row. */
+export interface Position {
+  thread: Thread;
+  responseId: string | undefined;
+  added: AddedText;
+  compacted: boolean;
+  toolsChanged: boolean;
+}
+
+export const NOTHING_ADDED: AddedText = { promptBytes: 0, contextBytes: 0, summaryBytes: 0 };
+
+/** Follows `parentUuid` through one file. A row can only follow an earlier row, so a cycle cannot form. */
+export class RowChain {
+  readonly #byUuid = new Map<string, Position>();
+  readonly #tips = new Map<Thread, Position>();
+  readonly #threads = new Map<string, Map<string | undefined, Thread>>();
+  #unnamedAgent: string | undefined;
+
+  has(uuid: string | undefined): boolean {
+    return uuid !== undefined && this.#byUuid.has(uuid);
+  }
+
+  /** Where a row starts from: its parent, or the end of its thread when the parent is not in the file. */
+  before(row: Fields, sessionId: string, namedAgent: string | undefined): Position {
+    const parentUuid = asText(row.parentUuid) ?? asText(row.logicalParentUuid);
+    const parent = parentUuid === undefined ? undefined : this.#byUuid.get(parentUuid);
+    const starts = row.parentUuid === null && row.subtype !== 'compact_boundary';
+    let agentId = namedAgent;
+    if (agentId === undefined && row.isSidechain === true) {
+      // Old clients wrote subagents inline with no id: only the chain tells them apart.
+      agentId = parent?.thread.agentId ?? (starts ? undefined : this.#unnamedAgent) ?? asText(row.uuid) ?? 'sidechain';
+      this.#unnamedAgent = agentId;
+    }
+    const thread = this.#thread(sessionId, agentId);
+    if (parent) return parent.thread === thread ? parent : { ...parent, thread };
+    const tip = starts ? undefined : this.#tips.get(thread);
+    return tip ?? { thread, responseId: undefined, added: NOTHING_ADDED, compacted: false, toolsChanged: false };
+  }
+
+  after(uuid: string | undefined, position: Position): void {
+    if (uuid !== undefined) this.#byUuid.set(uuid, position);
+    this.#tips.set(position.thread, position);
+  }
+
+  #thread(sessionId: string, agentId: string | undefined): Thread {
+    const threads = this.#threads.get(sessionId) ?? new Map<string | undefined, Thread>();
+    let thread = threads.get(agentId);
+    if (!thread) {
+      thread = { sessionId, agentId, agentType: undefined };
+      this.#threads.set(sessionId, threads.set(agentId, thread));
+    }
+    return thread;
+  }
+}

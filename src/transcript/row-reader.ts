@@ -1,0 +1,218 @@
+import { basename, dirname, join, sep } from 'node:path';
+import { asFields, asList, asText, type Fields } from '../session/fields.ts';
+import { READER_AGENT } from '../session/marker.ts';
+import type { Source } from '../session/session.ts';
+import type { WarningCode, Warnings } from '../session/warnings.ts';
+import { emptyLog, type FileLog, Rank } from './file-log.ts';
+import type { TranscriptFile } from './find-files.ts';
+import { attachmentBytes, withUserText } from './read-added-text.ts';
+import { newRequest, takeContent, takeUsage } from './read-response.ts';
+import { type ResultRow, readResult } from './read-result.ts';
+import { readModelUsage, readUsage } from './read-usage.ts';
+import { NOTHING_ADDED, type Position, RowChain } from './row-chain.ts';
+
+// Rows that a real transcript may hold alone, when a session was opened and left.
+const BOOKKEEPING =
+  /^(summary|file-history-snapshot|queue-operation|permission-mode|last-prompt|(ai|custom)-title|mode)$/;
+
+/** Turns the rows of one file, on disk or streamed, into a FileLog. */
+export class RowReader {
+  readonly log: FileLog = emptyLog();
+  /** Whether any row was Claude Code's. */
+  recognised = false;
+
+  readonly #chain = new RowChain();
+  #sessionId: string;
+  #resultsFolder: string | undefined;
+  #cwd = '';
+  #version: string | undefined;
+  #line = 0;
+  #timeMs: number | undefined;
+  #clockMs = 0;
+  #tipId: string | undefined;
+  #sinceTotal = { requestIds: [] as string[], compacted: false };
+
+  constructor(
+    private readonly file: TranscriptFile,
+    private readonly warnings: Warnings,
+    private readonly keepText: boolean,
+  ) {
+    this.#sessionId = basename(sessionFolder(file.name));
+  }
+
+  read(row: Fields, line: number): void {
+    this.#line = line;
+    const sessionId = asText(row.sessionId) ?? asText(row.session_id);
+    if (sessionId) this.#sessionId = sessionId;
+    this.recognised ||= (sessionId !== undefined && 'uuid' in row) || BOOKKEEPING.test(asText(row.type) ?? '');
+    this.#version = asText(row.claude_code_version) ?? this.#version;
+    const cwd = asText(row.cwd);
+    if (cwd) {
+      this.#cwd = cwd;
+      if (!this.log.projects.has(this.#sessionId)) this.log.projects.set(this.#sessionId, cwd);
+    }
+    if (row.subtype === 'init' && asList(row.agents).includes(READER_AGENT)) this.log.withPlugin.add(this.#sessionId);
+    this.#setTime(row);
+
+    if (row.type === 'cost-state' || row.type === 'result') this.#readTotal(row);
+    else {
+      const streamed = row.session_id !== undefined && row.sessionId === undefined;
+      const agentId = asText(row.agentId) ?? asText(row.parent_tool_use_id);
+      if (streamed && agentId) this.log.agentCallIds.set(agentId, agentId);
+      this.#readChained(row, agentId, streamed ? Rank.stream : row.isSidechain === true ? Rank.sidechain : Rank.main);
+      if (row.type === 'progress') this.#readProgress(row);
+    }
+  }
+
+  #setTime(row: Fields): void {
+    const timeMs = typeof row.timestamp === 'string' ? Date.parse(row.timestamp) : Number.NaN;
+    this.#timeMs = Number.isNaN(timeMs) ? undefined : timeMs;
+    if (timeMs > this.#clockMs) this.#clockMs = timeMs;
+  }
+
+  #readChained(row: Fields, agentId: string | undefined, rank: number): void {
+    const uuid = asText(row.uuid);
+    if (uuid === undefined && row.type !== 'assistant' && row.type !== 'user' && row.type !== 'system') return;
+    let at = this.#chain.before(row, this.#sessionId, agentId);
+    if (row.type === 'assistant') at = this.#readAssistant(row, at, rank, this.#chain.has(uuid));
+    else if (row.type === 'user') at = this.#readUser(row, at);
+    else if (row.type === 'attachment') at = this.#readAttachment(row, at);
+    else if (row.subtype === 'compact_boundary') {
+      at = { ...at, added: NOTHING_ADDED, compacted: true };
+      this.#sinceTotal.compacted = true;
+    }
+    this.#chain.after(uuid, at);
+  }
+
+  #readProgress(row: Fields): void {
+    const data = asFields(row.data);
+    const nested = asFields(data?.message);
+    if (!nested) return;
+    const callId = asText(row.parentToolUseID);
+    const agentId = asText(data?.agentId) ?? callId ?? 'progress';
+    if (callId) this.log.agentCallIds.set(agentId, callId);
+    if (nested.timestamp !== undefined) this.#setTime(nested);
+    this.#readChained(nested, agentId, Rank.progress);
+  }
+
+  #readAssistant(row: Fields, at: Position, rank: number, repeated: boolean): Position {
+    const message = asFields(row.message);
+    if (!message) {
+      this.#warn('bad-row');
+      return at;
+    }
+    this.recognised = true;
+    const isMain = at.thread.agentId === undefined;
+    if (isMain && row.isApiErrorMessage === true) this.log.endedInError.add(this.#sessionId);
+    if (message.model === '<synthetic>') return at;
+    if (isMain) this.log.endedInError.delete(this.#sessionId);
+
+    const source = this.#source();
+    const id = asText(message.id) || asText(row.requestId) || asText(row.uuid) || `${this.file.path}:${this.#line}`;
+    let draft = this.log.drafts.get(id);
+    if (!draft) {
+      const request = newRequest(id, message, at, source, this.#timeMs);
+      draft = { request, previousId: at.responseId, rank, clockMs: this.#clockMs, finished: false };
+      this.log.drafts.set(id, draft);
+      this.#sinceTotal.requestIds.push(id);
+    }
+    if (isMain) this.#tipId = id;
+    if (!takeUsage(draft, message)) this.#warn('bad-usage');
+    const place = { cwd: this.#cwd, cwdIsInitial: rank === Rank.stream, timeMs: this.#timeMs, source };
+    if (!repeated && !takeContent(draft.request, message.content, place, this.log.calls)) this.#warn('bad-row');
+    if (at.responseId === id) return at;
+    return { thread: at.thread, responseId: id, added: NOTHING_ADDED, compacted: false, toolsChanged: false };
+  }
+
+  #readUser(row: Fields, at: Position): Position {
+    const content = asFields(row.message)?.content;
+    if (typeof content !== 'string' && !Array.isArray(content)) {
+      this.#warn('bad-row');
+      return at;
+    }
+    this.recognised = true;
+    let { added } = at;
+    if (typeof content === 'string') added = withUserText(added, row, content);
+    for (const item of asList(content)) {
+      const block = asFields(item);
+      if (block?.type === 'tool_result') this.#readToolResult(block, row);
+      else if (block) added = withUserText(added, row, asText(block.text));
+    }
+    return added === at.added ? at : { ...at, added, compacted: at.compacted || row.isCompactSummary === true };
+  }
+
+  #readToolResult(block: Fields, row: Fields): void {
+    const id = asText(block.tool_use_id);
+    if (id === undefined) {
+      this.#warn('bad-row');
+      return;
+    }
+    this.#resultsFolder ??= join(sessionFolder(this.file.path), 'tool-results');
+    const result: ResultRow = { block, row, timeMs: this.#timeMs, resultsFolder: this.#resultsFolder };
+    const call = this.log.calls.get(id);
+    if (call) call.result ??= readResult(call, result, this.keepText);
+    else this.log.strayResults.set(id, result);
+    const agentId = asText(asFields(row.toolUseResult ?? row.tool_use_result)?.agentId);
+    if (agentId) this.log.agentCallIds.set(agentId, id);
+  }
+
+  #readAttachment(row: Fields, at: Position): Position {
+    const attachment = asFields(row.attachment);
+    if (asList(attachment?.addedTypes).includes(READER_AGENT)) this.log.withPlugin.add(this.#sessionId);
+    const callId = asText(attachment?.toolUseID);
+    if (
+      callId &&
+      attachment?.type === 'hook_success' &&
+      /"updated(Input|ToolOutput)"/.test(asText(attachment.stdout) ?? '')
+    ) {
+      this.log.hookedCallIds.add(callId);
+    }
+    return {
+      ...at,
+      added: { ...at.added, contextBytes: at.added.contextBytes + attachmentBytes(row) },
+      toolsChanged: at.toolsChanged || /^(deferred_tools|mcp_instructions)_delta$/.test(asText(attachment?.type) ?? ''),
+    };
+  }
+
+  #readTotal(row: Fields): void {
+    const costUsd = row.totalCostUSD ?? row.total_cost_usd ?? row.cost_usd;
+    if (typeof costUsd !== 'number' || !(costUsd >= 0 && costUsd < 1e9)) {
+      this.#warn('bad-row');
+      return;
+    }
+    this.recognised = true;
+    const onBad = (): void => this.#warn('bad-usage');
+    const usage = asFields(row.usage);
+    this.log.totals.push({
+      kind: row.type === 'result' ? 'result' : 'state',
+      sessionId: this.#sessionId,
+      source: this.#source(),
+      timeMs: this.#clockMs || undefined,
+      startTimeMs: typeof row.startTime === 'number' ? row.startTime : undefined,
+      costUsd,
+      models: readModelUsage(row.modelUsage, onBad),
+      sinceLastResult: readModelUsage(row.model_usage_since_last_result, onBad),
+      mainUsage: usage && readUsage(usage, onBad),
+      tipId: this.#tipId,
+      failed: row.is_error === true || (asText(row.subtype)?.startsWith('error') ?? false),
+      clientVersion: this.#version,
+      ...this.#sinceTotal,
+    });
+    this.#sinceTotal = { requestIds: [], compacted: false };
+  }
+
+  #source(): Source {
+    return { file: this.file.name, line: this.#line };
+  }
+
+  #warn(code: WarningCode): void {
+    this.warnings.add(code, `${this.file.name}:${this.#line}`);
+  }
+}
+
+/** `<project>/<session>`, for a main transcript and for its subagents' at any depth. */
+export function sessionFolder(path: string): string {
+  const nested = path.lastIndexOf(`${sep}subagents${sep}`);
+  if (nested > 0) return path.slice(0, nested);
+  return join(dirname(path), basename(path).replace(/\.(jsonl|ndjson|json)(\.gz)?$/i, ''));
+}

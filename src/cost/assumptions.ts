@@ -1,0 +1,30 @@
+export const REACTIONS = ['targeted', 'window', 'delegate', 'page'] as const;
+export type Reaction = (typeof REACTIONS)[number];
+export type ByReaction<T> = Record<Reaction, T>;
+
+export function byReaction<T>(of: (reaction: Reaction) => T): ByReaction<T> {
+  return { targeted: of('targeted'), window: of('window'), delegate: of('delegate'), page: of('page') };
+}
+
+/** What replay cannot observe. Each has a flag. */
+export interface Assumptions {
+  windowLines: number;
+  /** The share of lossy replacements after which the model fetches a window of the original. */
+  refetch: number;
+  worker: string;
+  workerFloor: number;
+  answerTokens: number;
+  /** The threshold by which the leaks of a user's hook are judged. */
+  leakLines: number;
+}
+
+export const DEFAULT_ASSUMPTIONS: Assumptions = {
+  windowLines: 120,
+  refetch: 0.3,
+  worker: 'claude-haiku-4-5',
+  workerFloor: 14_600,
+  answerTokens: 500,
+  leakLines: 350,
+};
+
+export const DEFAULT_PAGE_SHARE = 1 / 3;

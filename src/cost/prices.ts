@@ -1,0 +1,103 @@
+import type { Tariff } from '../session/session.ts';
+import { promptTokens, type Usage } from '../session/usage.ts';
+import builtIn from './prices.json' with { type: 'json' };
+
+/** Dollars per million tokens in a price table; dollars per token in a RateCard. */
+export interface Rates {
+  input: number;
+  output: number;
+  write5m: number;
+  write1h: number;
+  cacheRead: number;
+}
+
+export interface ModelPrice extends Rates {
+  fastFactor?: number;
+  /** Rates for a whole request whose prompt is over `overTokens`, until the day `before` if that is given. */
+  tier?: Rates & { overTokens: number; before?: string };
+}
+
+export interface PriceTable {
+  date: string;
+  usRegionFactor: number;
+  webSearchUsd: number;
+  models: Record<string, ModelPrice>;
+}
+
+export const BUILT_IN_PRICES: PriceTable = builtIn;
+
+/** What a token costs under one tariff. A model with no price costs nothing, and says so. */
+export interface RateCard {
+  priced: boolean;
+  base: Rates;
+  tier: Rates;
+  tierOverTokens: number;
+  webSearchUsd: number;
+}
+
+const FREE: Rates = { input: 0, output: 0, write5m: 0, write1h: 0, cacheRead: 0 };
+
+export class Prices {
+  readonly #models: Map<string, ModelPrice>;
+  readonly #cards = new Map<ModelPrice | undefined, RateCard[]>();
+
+  constructor(readonly table: PriceTable) {
+    this.#models = new Map(Object.entries(table.models));
+  }
+
+  card({ model, fast, usRegion, timeMs }: Tariff): RateCard {
+    const price = this.#models.get(model);
+    const ends = price?.tier?.before;
+    const tiered = ends === undefined || (timeMs !== undefined && timeMs < Date.parse(ends));
+    const cards = this.#cards.get(price) ?? [];
+    const slot = Number(fast) + 2 * Number(usRegion) + 4 * Number(tiered);
+    let card = cards[slot];
+    if (!card) {
+      const factor = ((fast ? (price?.fastFactor ?? 1) : 1) * (usRegion ? this.table.usRegionFactor : 1)) / 1e6;
+      const tier = tiered ? price?.tier : undefined;
+      card = {
+        priced: price !== undefined,
+        base: scale(price ?? FREE, factor),
+        tier: scale(tier ?? FREE, factor),
+        tierOverTokens: tier?.overTokens ?? Infinity,
+        webSearchUsd: price ? this.table.webSearchUsd : 0,
+      };
+      cards[slot] = card;
+      this.#cards.set(price, cards);
+    }
+    return card;
+  }
+
+  /** Today's ordinary tariff for a model. */
+  standardCard(model: string): RateCard {
+    return this.card({ model, fast: false, usRegion: false, timeMs: undefined });
+  }
+}
+
+function scale(rates: Rates, factor: number): Rates {
+  return {
+    input: rates.input * factor,
+    output: rates.output * factor,
+    write5m: rates.write5m * factor,
+    write1h: rates.write1h * factor,
+    cacheRead: rates.cacheRead * factor,
+  };
+}
+
+export function ratesAt(card: RateCard, prompt: number): Rates {
+  return prompt > card.tierOverTokens ? card.tier : card.base;
+}
+
+export function freshCost(rates: Rates, usage: Usage): number {
+  return usage.input * rates.input + usage.write5m * rates.write5m + usage.write1h * rates.write1h;
+}
+
+/** The cost of one request. For a sum of requests, pass `card.base`: its size says nothing about theirs. */
+export function costOf(card: RateCard, usage: Usage, rates: Rates = ratesAt(card, promptTokens(usage))): number {
+  return (
+    freshCost(rates, usage) +
+    usage.cacheRead * rates.cacheRead +
+    usage.output * rates.output +
+    usage.webSearches * card.webSearchUsd
+  );
+}

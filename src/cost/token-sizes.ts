@@ -1,0 +1,132 @@
+import { ATTACHMENT_BYTES, type Request, type Session, type ToolResult } from '../session/session.ts';
+import { promptTokens } from '../session/usage.ts';
+
+// Medians of real history. Models from 4.7 on have a finer tokenizer.
+const OLD_BYTES_PER_TOKEN = 3.0;
+const NEW_BYTES_PER_TOKEN = 2.33;
+const OLD_TOKENIZER = /^claude-(3-|[a-z]+-4(-[1-6])?$)/;
+
+/** The tags around a result, and around a call, as bytes of text. */
+export const RESULT_FRAMING_BYTES = 24;
+const CALL_FRAMING_BYTES = 150;
+
+// A measurement outside these bounds holds something that the transcript does not show.
+const MIN_BYTES_PER_TOKEN = 1;
+const MAX_BYTES_PER_TOKEN = 8;
+const SLACK_TOKENS = 60;
+const MIN_FIT_STEP_BYTES = 500;
+const MIN_FIT_TOKENS = 1000;
+
+export type SizeMethod = 'measured' | 'fitted' | 'default';
+
+export interface TokenSize {
+  tokens: number;
+  method: SizeMethod;
+}
+
+/** What joined the context between a request and the one before it. */
+export interface Step {
+  /** Growth of the prompt, the previous output included. */
+  growth: number;
+  /** Tokens per byte of the added text and results. */
+  density: number;
+  method: SizeMethod;
+  /** The prompt shrank by more than dropped thinking explains: earlier results were cleared. */
+  cleared: boolean;
+}
+
+export interface TokenSizes {
+  steps: Step[];
+  /** By call index. */
+  results: TokenSize[];
+  bytesPerToken(model: string): number;
+}
+
+export function resultWeight(result: ToolResult | undefined): number {
+  return result ? result.bytes + result.attachments * ATTACHMENT_BYTES + RESULT_FRAMING_BYTES : 0;
+}
+
+/** The response whose output and results are in this request's prompt. */
+export function carriedFrom(request: Request): Request | undefined {
+  return request.compacted ? undefined : request.previous;
+}
+
+/** Measures each result by the growth of the next prompt, and estimates it from its bytes where that fails. */
+export function sizeTokens(session: Session): TokenSizes {
+  const weights = session.requests.map(addedWeight);
+  const fits = new Map<string, { bytes: number; tokens: number }>();
+  const thinking: boolean[] = [];
+  const measured = session.requests.map((request, index) => {
+    const previous = carriedFrom(request);
+    if (!previous) return undefined;
+    const holdsThinking = previous.thought || thinking[previous.index] === true;
+    const newTurn = request.added.promptBytes > 0;
+    thinking[index] = holdsThinking && !newTurn;
+    if (previous.model !== request.model || (holdsThinking && newTurn)) return undefined;
+
+    const opaque = previous.calls.some((call) => (call.result?.attachments ?? 0) > 0);
+    const growth = promptTokens(request.prompt) - promptTokens(previous.prompt);
+    // Without its true count, the output can still be fitted along with the results, unless it hides thinking.
+    const outputBytes = previous.outputBytes + previous.calls.length * CALL_FRAMING_BYTES;
+    const tokens = previous.placeholderOutput ? growth : growth - previous.usage.output;
+    const bytes = (weights[index] ?? 0) + (previous.placeholderOutput ? outputBytes : 0);
+    const plausible = opaque
+      ? tokens > 0
+      : tokens >= bytes / MAX_BYTES_PER_TOKEN && tokens <= bytes / MIN_BYTES_PER_TOKEN + SLACK_TOKENS;
+    if (plausible && !opaque && bytes >= MIN_FIT_STEP_BYTES && !(previous.placeholderOutput && previous.thought)) {
+      const fit = fits.get(request.model) ?? { bytes: 0, tokens: 0 };
+      fits.set(request.model, { bytes: fit.bytes + bytes, tokens: fit.tokens + tokens });
+    }
+    return plausible && bytes > 0 && !previous.placeholderOutput ? tokens / bytes : undefined;
+  });
+
+  const estimates = new Map<string, { density: number; method: SizeMethod }>();
+  const estimate = (model: string): { density: number; method: SizeMethod } => {
+    let found = estimates.get(model);
+    if (!found) {
+      const fit = fits.get(model);
+      found =
+        fit && fit.tokens >= MIN_FIT_TOKENS
+          ? { density: fit.tokens / fit.bytes, method: 'fitted' }
+          : { density: 1 / (OLD_TOKENIZER.test(model) ? OLD_BYTES_PER_TOKEN : NEW_BYTES_PER_TOKEN), method: 'default' };
+      estimates.set(model, found);
+    }
+    return found;
+  };
+
+  const droppable: number[] = [];
+  const results: TokenSize[] = [];
+  const steps = session.requests.map((request, index): Step => {
+    const previous = carriedFrom(request);
+    const weight = weights[index] ?? 0;
+    const exact = measured[index];
+    let { density, method } =
+      exact === undefined ? estimate(request.model) : { density: exact, method: 'measured' as const };
+    if (!previous) return { growth: 0, density, method, cleared: false };
+
+    const before = promptTokens(previous.prompt);
+    const growth = promptTokens(request.prompt) - before;
+    const mayDrop = (droppable[previous.index] ?? 0) + (previous.model === request.model ? 0 : before * 0.2);
+    const cleared = -growth > mayDrop + Math.max(1000, before * 0.1);
+    if (exact === undefined && growth + mayDrop > 0 && weight > 0)
+      density = Math.min(density, (growth + mayDrop) / weight);
+    const history = growth - density * weight;
+    droppable[index] = cleared
+      ? 0
+      : Math.max(0, (droppable[previous.index] ?? 0) + (previous.thought || history < 0 ? history : 0));
+    for (const call of previous.calls) results[call.index] ??= { tokens: resultWeight(call.result) * density, method };
+    return { growth, density, method, cleared };
+  });
+  for (const call of session.calls) {
+    const { density, method } = estimate(call.request.model);
+    results[call.index] ??= { tokens: resultWeight(call.result) * density, method };
+  }
+  return { steps, results, bytesPerToken: (model) => 1 / estimate(model).density };
+}
+
+function addedWeight(request: Request): number {
+  const { promptBytes, contextBytes, summaryBytes } = request.added;
+  let bytes = promptBytes + contextBytes + summaryBytes;
+  for (const call of carriedFrom(request)?.calls ?? []) bytes += resultWeight(call.result);
+  return bytes;
+}

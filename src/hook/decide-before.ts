@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Decision } from '../policy/policy.ts';
+import { asLooseCount, type Fields } from '../session/fields.ts';
+import type { Answer } from './read-answer.ts';
+
+const REQUIRED_FIELDS = new Map([
+  ['Bash', ['command']],
+  ['Read', ['file_path']],
+  ['Write', ['file_path', 'content']],
+  ['Edit', ['file_path', 'old_string', 'new_string']],
+  ['Grep', ['pattern']],
+  ['Glob', ['pattern']],
+]);
+
+/** Joins the answers to a PreToolUse event, given in the order the hooks finished. The last of equals wins. */
+export function decideBefore(tool: string, input: Fields, answers: Answer[]): Decision {
+  const context = joinContext(answers, `PreToolUse:${tool}`);
+  const last = (permission: Answer['permission']): Answer | undefined =>
+    answers.findLast((answer) => answer.permission === permission);
+  const [denial, question] = [last('deny'), last('ask')];
+  if (denial) return { decision: 'deny', reason: 'hook-denied', message: denial.reason ?? 'Blocked by hook', context };
+  if (last('defer')) return { decision: 'undetermined', reason: 'hook-deferred', context };
+  // Nobody is there to ask, as under `claude -p`.
+  if (question)
+    return {
+      decision: 'deny',
+      reason: 'hook-asked',
+      message: question.reason ?? 'Blocked by hook',
+      bare: true,
+      context,
+    };
+
+  const updated = answers.findLast((answer) => answer.updatedInput)?.updatedInput;
+  const missing = updated && REQUIRED_FIELDS.get(tool)?.find((field) => typeof updated[field] !== 'string');
+  if (missing) {
+    const message = `A PreToolUse hook returned an updatedInput for ${tool} that does not fit its schema: the required parameter \`${missing}\` is missing`;
+    return { decision: 'deny', reason: 'invalid-rewrite', message, bare: true, context };
+  }
+  const rewrite = updated && classifyRewrite(tool, input, updated);
+  const problem = answers.find((answer) => answer.problem)?.problem?.problem;
+  const stopped = answers.some((answer) => answer.stops) ? 'hook-stopped-session' : undefined;
+  const rewritten = rewrite && (rewrite === 'unpriced' ? 'rewritten-not-priced' : 'read-narrowed');
+  const failed =
+    problem && { crash: 'hook-crashed', timeout: 'hook-timed-out', rejected: 'hook-output-rejected' }[problem];
+  return { decision: 'allow', reason: stopped ?? rewritten ?? failed ?? 'hook-allowed', rewrite, context };
+}
+
+function classifyRewrite(tool: string, input: Fields, updated: Fields): Decision['rewrite'] {
+  if (isDeepStrictEqual({ ...input, description: '' }, { ...updated, description: '' })) return undefined;
+  if (tool !== 'Read' || updated.file_path !== input.file_path) return 'unpriced';
+  const windowOf = (fields: Fields): { offset: number; limit: number } => ({
+    offset: Math.max(1, asLooseCount(fields.offset) ?? 1),
+    limit: asLooseCount(fields.limit) || Infinity,
+  });
+  const [asked, given] = [windowOf(input), windowOf(updated)];
+  return given.offset >= asked.offset && given.offset + given.limit <= asked.offset + asked.limit ? given : 'unpriced';
+}
+
+export function reminder(text: string): string {
+  return `<system-reminder>\n${text}\n</system-reminder>`;
+}
+
+export function joinContext(answers: Answer[], hookName: string, more: string[] = []): string | undefined {
+  const added = answers.flatMap(({ context }) =>
+    context ? [reminder(`${hookName} hook additional context: ${context}`)] : [],
+  );
+  return [...added, ...more].join('\n') || undefined;
+}

@@ -1,0 +1,71 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { extname, isAbsolute, join } from 'node:path';
+import { UsageError } from '../session/usage-error.ts';
+import { quoteWord } from '../shell/quote.ts';
+
+const INTERPRETERS = new Map([
+  ['.sh', 'bash'],
+  ['.bash', 'bash'],
+  ['.js', 'node'],
+  ['.mjs', 'node'],
+  ['.cjs', 'node'],
+  ['.py', 'python3'],
+  ['.rb', 'ruby'],
+  ['.pl', 'perl'],
+]);
+const SCRIPT = /\.(sh|bash|zsh|[mc]?[jt]s|py|rb|pl|php|jq|awk|sed|jar)$/;
+const WORD = /(>\s*)?((?:"[^"]*"|'[^']*'|[^\s"';|&<>()])+)/g;
+const HOME = /^(~|\$HOME|\$\{HOME\})\//;
+const PROJECT = /^(\$CLAUDE_PROJECT_DIR|\$\{CLAUDE_PROJECT_DIR(:?-[^}]*)?\})\//;
+
+/** The shell command that runs a bare script, whether or not it is marked executable. */
+export function scriptCommand(path: string): string {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new UsageError(`${path} is not a script, a settings file or a plugin folder.`);
+  if (stats.mode & 0o111) return quoteWord(path);
+  const interpreter = /^#!(.+)/.exec(readFileSync(path, 'utf8'))?.[1] ?? INTERPRETERS.get(extname(path));
+  if (!interpreter) throw new UsageError(`Cannot tell how to run ${path}. Give it a #! line, or make it executable.`);
+  return `${interpreter} ${quoteWord(path)}`;
+}
+
+/**
+ * The arguments that start a hook. It runs with a scratch home and project, so words that name its scripts through
+ * those are pointed at the real files. Other words, such as a log in `~`, are left to land in the scratch tree.
+ */
+export function findScripts(
+  command: string,
+  args: string[] | undefined,
+  projects: string[],
+  pluginRoot?: string,
+): string[] {
+  if (args) {
+    const expand = (word: string): string => word.replace(/\$\{CLAUDE_PLUGIN_ROOT\}/g, (whole) => pluginRoot ?? whole);
+    return [command, ...args].map((word) => realScript(word, projects) ?? expand(word));
+  }
+  const text = command.replace(WORD, (whole, redirect: string | undefined, word: string) => {
+    const real = redirect ? undefined : realScript(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'), projects);
+    return real ? quoteWord(real) : whole;
+  });
+  return ['sh', '-c', text];
+}
+
+function realScript(word: string, projects: string[]): string | undefined {
+  const relative = PROJECT.test(word) || (!isAbsolute(word) && (word.includes('/') || SCRIPT.test(word)));
+  const candidates = HOME.test(word)
+    ? [join(homedir(), word.replace(HOME, ''))]
+    : relative
+      ? projects.map((project) => join(project, word.replace(PROJECT, '')))
+      : [];
+  return candidates.find(isScript);
+}
+
+function isScript(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && (SCRIPT.test(path) || (stats.mode & 0o111) !== 0);
+  } catch {
+    // Most words are not paths at all.
+    return false;
+  }
+}

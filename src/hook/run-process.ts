@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process';
+
+export interface Finished {
+  /** Undefined when it could not start, or was killed. */
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+  timedOut: boolean;
+}
+
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  stdin: string;
+  timeoutMs: number;
+}
+
+const MAX_OUTPUT_BYTES = 64 << 20;
+const running = new Set<number>();
+
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // The whole group has already gone.
+  }
+}
+
+/** Ends every hook that is still running, with whatever it started. */
+export function killRunning(): void {
+  running.forEach(killGroup);
+}
+
+/** Runs a program in its own process group, and leaves nothing of that group behind. */
+export function runProcess({ argv: [program = '', ...args], cwd, env, stdin, timeoutMs }: Launch): Promise<Finished> {
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { cwd, env, detached: true });
+    const { pid } = child;
+    const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+    let outputBytes = 0;
+    let done = false;
+    const finish = (exitCode: number | undefined, timedOut: boolean, failure = ''): void => {
+      if (done) return;
+      done = true;
+      clearTimeout(timer);
+      if (pid !== undefined && running.delete(pid)) killGroup(pid);
+      child.stdout.destroy();
+      child.stderr.destroy();
+      const stdout = Buffer.concat(output.stdout).toString();
+      resolve({ exitCode, stdout, stderr: failure || Buffer.concat(output.stderr).toString(), timedOut });
+    };
+    const timer = setTimeout(() => finish(undefined, true), timeoutMs);
+    if (pid !== undefined) running.add(pid);
+    for (const name of ['stdout', 'stderr'] as const) {
+      child[name].on('data', (chunk: Buffer) => {
+        output[name].push(chunk);
+        outputBytes += chunk.length;
+        if (outputBytes > MAX_OUTPUT_BYTES) finish(undefined, false, 'printed more than 64 MB');
+      });
+    }
+    child.on('error', (error) => finish(undefined, false, error.message));
+    child.on('close', (code) => finish(code ?? undefined, false));
+    // A hook need not read its input.
+    child.stdin.on('error', () => {});
+    child.stdin.end(stdin);
+  });
+}

@@ -1,0 +1,28 @@
+// No hook: Claude Code's own `bashOutputMaxChars` setting, which moves the size from which output becomes a preview.
+import type { BuiltIn } from './built-in.ts';
+import { asClientShows } from './client-limits.ts';
+import type { Call, NewText, Output } from './policy.ts';
+
+export const outputLimit: BuiltIn<{ chars: number }> = {
+  name: 'output-limit',
+  about: "No hook: Claude Code's bashOutputMaxChars setting, which turns larger output into a 2 KB preview.",
+  options: { chars: { default: 8000, min: 4000, max: 128_000, about: 'The value of the setting' } },
+  create: ({ chars }) => ({
+    overheadTokens: 0,
+    start: () => ({ after: (call, output) => ({ replacement: limit(call, output, chars) }) }),
+  }),
+};
+
+function limit(call: Call, { raw, isError, previewed }: Output, chars: number): NewText | undefined {
+  if (!raw || isError || raw.bytes > chars === previewed) return undefined;
+  const shown = asClientShows(call, raw.text, raw.bytes, undefined, chars);
+  return {
+    kind: 'text',
+    reason: shown.previewed ? 'previewed' : 'inlined',
+    text: shown.text,
+    bytes: shown.bytes,
+    previewed: shown.previewed,
+    lossy: shown.previewed,
+    estimated: !raw.complete && !shown.previewed,
+  };
+}

@@ -1,0 +1,29 @@
+const ESC = '\x1b';
+// ECMA-48: control sequences, strings that end on their own line, and two-character escapes.
+const ESCAPE = new RegExp(
+  `${ESC}(?:\\[[0-?]*[ -/]*[@-~]|[\\]P^_][^\x07${ESC}\\n]*(?:\x07|${ESC}\\\\)|[ -/]+[0-~]|[78=>cDEHM])?`,
+  'g',
+);
+const ERROR_LINE =
+  /\b(\w*error|errors|err|fail(?:s|ed|ure|ures|ing)?|fatal|panic(?:ked)?|\w*exception|traceback|segfault|denied)\b|[✗✘✖]/i;
+
+export function stripEscapes(text: string): string {
+  return text.includes(ESC) ? text.replace(ESCAPE, '') : text;
+}
+
+export function isErrorLine(line: string): boolean {
+  return ERROR_LINE.test(line);
+}
+
+/** The distinct lines of an output that report an error. */
+export function errorLines(text: string): Set<string> {
+  const lines = stripEscapes(text).split(/[\r\n]/);
+  return new Set(lines.filter(isErrorLine).map((line) => line.trim()));
+}
+
+/** How many distinct error lines of `original` appear nowhere in `shown`. */
+export function countLostErrorLines(original: string, shown: string): number {
+  const kept = stripEscapes(shown);
+  const keptLines = new Set(kept.split('\n').map((line) => line.trim()));
+  return [...errorLines(original)].filter((line) => !keptLines.has(line) && !kept.includes(line)).length;
+}

@@ -1,0 +1,19 @@
+import type { BuiltIn } from './built-in.ts';
+import { ceiling } from './ceiling.ts';
+import { curator } from './curator.ts';
+import { curatorPlus } from './curator-plus.ts';
+import { haikuShunt } from './haiku-shunt.ts';
+import { outputLimit } from './output-limit.ts';
+import { spotifyShunt } from './spotify-shunt.ts';
+import { steering } from './steering.ts';
+
+export const BUILT_INS: BuiltIn[] = [haikuShunt, spotifyShunt, curator, curatorPlus, outputLimit, steering, ceiling];
+
+export const DEFAULT_POLICIES: string[] = [
+  'haiku-shunt',
+  'spotify-shunt',
+  'curator',
+  'curator-plus',
+  'output-limit',
+  'ceiling',
+];

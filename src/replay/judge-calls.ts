@@ -1,0 +1,83 @@
+import {
+  type Decision,
+  exceeds,
+  type HookHealth,
+  isWorker,
+  NOT_MATCHED,
+  type Policy,
+  type Replacement,
+  type Thresholds,
+} from '../policy/policy.ts';
+import type { PrintedFiles } from '../workspace/printed-files.ts';
+import { replayHost } from './replay-host.ts';
+import type { Step } from './step.ts';
+
+export type LeakShape = PrintedFiles['shape'] | 'deny-cap';
+
+/** What one policy made of one call. */
+export interface Outcome {
+  decision: Decision;
+  replacement: Replacement | undefined;
+  /** Text that a hook added after the result. */
+  context: string | undefined;
+  leak: LeakShape | undefined;
+  /** Other commands share the output, and the files' part of it is unknown. */
+  possibleLeak: LeakShape | undefined;
+  needless: boolean;
+}
+
+export interface Judged {
+  outcomes: Outcome[];
+  health: HookHealth | undefined;
+}
+
+/** Takes a session's calls through a policy, in order. */
+export async function judgeCalls(policy: Policy, steps: Step[], onCall?: () => void): Promise<Judged> {
+  const run = policy.start(replayHost());
+  const outcomes: Outcome[] = [];
+  let health: HookHealth | undefined;
+  try {
+    for (const step of steps) {
+      const { call, files, output } = step;
+      // Built-ins answer at once, and awaiting every answer would cost more than they do.
+      let decision = run.before?.(call, files) ?? NOT_MATCHED;
+      if (decision instanceof Promise) decision = await decision;
+      const asRecorded =
+        decision.decision !== 'deny' && decision.rewrite === undefined && step.recorded.result?.hook === undefined;
+      let after = output && asRecorded ? run.after?.(call, output, files) : undefined;
+      if (after instanceof Promise) after = await after;
+
+      const outcome: Outcome = {
+        decision,
+        replacement: after?.replacement,
+        context: after?.context,
+        leak: undefined,
+        possibleLeak: undefined,
+        needless: false,
+      };
+      if (policy.thresholds) judgeSize(outcome, step, policy.thresholds);
+      outcomes.push(outcome);
+      onCall?.();
+    }
+  } finally {
+    health = run.end?.();
+  }
+  return { outcomes, health };
+}
+
+function judgeSize(outcome: Outcome, { call, printed, output, recorded }: Step, thresholds: Thresholds): void {
+  if (!printed || !output) return;
+  const { decision, reason, rewrite } = outcome.decision;
+  const mayBeOver = exceeds(thresholds, printed.maxLines, printed.maxBytes, printed.whole);
+  // What a rewritten call printed is not what it would have printed untouched.
+  if (decision === 'deny') outcome.needless = !mayBeOver && recorded.result?.hook === undefined;
+  if (decision !== 'allow' || !mayBeOver || isWorker(call.agentType) || rewrite === 'unpriced') return;
+  if (rewrite && rewrite.limit <= thresholds.minLines) return;
+  const shape = reason === 'deny-cap' ? 'deny-cap' : printed.shape;
+  if (exceeds(thresholds, printed.minLines, printed.minBytes, printed.whole)) outcome.leak = shape;
+  else outcome.possibleLeak = shape;
+}
+
+export function isReplaced({ replacement, decision }: Outcome): boolean {
+  return replacement !== undefined || typeof decision.rewrite === 'object';
+}

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Options, parsePolicyOptions } from '../policy/built-in.ts';
+import { BUILT_INS } from '../policy/registry.ts';
+import { UsageError } from '../session/usage-error.ts';
+
+export type PolicyPart =
+  | { kind: 'built-in'; name: string; options: Options }
+  | { kind: 'hook'; path: string }
+  | { kind: 'filter'; command: string };
+
+/** One `--policy` argument. */
+export interface PolicyChoice {
+  /** As typed. */
+  name: string;
+  parts: PolicyPart[];
+}
+
+export function parsePolicy(argument: string): PolicyChoice {
+  return { name: argument, parts: parseParts(argument) };
+}
+
+function parseParts(text: string): PolicyPart[] {
+  if (text.startsWith('filter:')) {
+    const command = text.slice('filter:'.length);
+    if (command.trim() === '') throw new UsageError("filter: needs a command, as in --policy 'filter:tail -n 50'.");
+    return [{ kind: 'filter', command }];
+  }
+  // The longest existing path wins, except over a built-in's bare name.
+  const pieces = text.split('+');
+  for (let count = pieces.length; count > 0; count--) {
+    const head = pieces.slice(0, count).join('+');
+    const isPath = existsSync(head) && !BUILT_INS.some(({ name }) => name === head);
+    if (!isPath && count > 1) continue;
+    const part: PolicyPart = isPath ? { kind: 'hook', path: resolve(head) } : parseBuiltIn(head);
+    return count < pieces.length ? [part, ...parseParts(pieces.slice(count).join('+'))] : [part];
+  }
+  return [];
+}
+
+function parseBuiltIn(text: string): PolicyPart {
+  const colon = text.indexOf(':');
+  const name = colon < 0 ? text : text.slice(0, colon);
+  const builtIn = BUILT_INS.find((candidate) => candidate.name === name);
+  if (!builtIn) {
+    throw new UsageError(
+      `"${text}" is neither a policy nor an existing path. --policy takes ${BUILT_INS.map((known) => known.name).join(', ')}` +
+        ' (each with :key=value,… and joined by +), filter:COMMAND, or a hook script, settings file or plugin folder.',
+    );
+  }
+  return {
+    kind: 'built-in',
+    name,
+    options: parsePolicyOptions(builtIn, colon < 0 ? undefined : text.slice(colon + 1)),
+  };
+}
+
+/** Whether replaying it starts other programs. */
+export function runsCommands({ parts }: PolicyChoice): boolean {
+  return parts.some(({ kind }) => kind !== 'built-in');
+}

@@ -1,0 +1,24 @@
+import type { Assumptions } from '../cost/assumptions.ts';
+import type { PriceTable } from '../cost/prices.ts';
+import type { PolicyChoice } from './parse-policy.ts';
+
+/** Which requests are billed. The others still count as context. */
+export interface Selection {
+  sinceMs?: number;
+  /** The first moment that is left out. */
+  untilMs?: number;
+  project?: string;
+  session?: string;
+}
+
+/** Everything that decides a replay's result. It is plain data, so that workers can be sent it. */
+export interface Plan {
+  policies: PolicyChoice[];
+  assumptions: Assumptions;
+  prices: PriceTable;
+  selection: Selection;
+  /** Added to the environment of a user's hooks. */
+  hookEnv: Record<string, string>;
+  /** Summary lengths that `--live` measured, by model. */
+  summaryTokens: Record<string, number>;
+}

@@ -1,0 +1,156 @@
+import { availableParallelism } from 'node:os';
+import { dirname } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { compareText, sum } from '../session/lists.ts';
+import { Warnings } from '../session/warnings.ts';
+import type { TranscriptFile } from '../transcript/find-files.ts';
+import { endsBefore, groupFiles } from '../transcript/group-files.ts';
+import { readSession } from '../transcript/read-session.ts';
+import { sessionFolder } from '../transcript/row-reader.ts';
+import { joinBySharedIds } from './join-groups.ts';
+import { runsCommands } from './parse-policy.ts';
+import type { Plan } from './plan.ts';
+import {
+  type Collector,
+  type GroupLinks,
+  type GroupResult,
+  linksOf,
+  replayGroup,
+  startEngine,
+} from './replay-group.ts';
+import type { LoadedPolicy } from './replay-session.ts';
+import { mapSideBySide } from './side-by-side.ts';
+import { mergeTallies, type Tally } from './tally.ts';
+import { startPool } from './worker-pool.ts';
+
+export interface RunOptions {
+  /** Sessions replayed at once. By default one a core, and no workers for small inputs. */
+  jobs?: number;
+  /** The worker entry. Without it everything runs on this thread. */
+  workerScript?: string;
+  onProgress?: (doneBytes: number, totalBytes: number) => void;
+}
+
+export interface Replayed<Detail> {
+  plan: Plan;
+  policies: LoadedPolicy[];
+  tally: Tally;
+  /** One for each set of files that share requests, in path order. */
+  groups: { files: TranscriptFile[]; detail: Detail }[];
+  /** Files that end before the date range, and were not read. */
+  skippedFiles: number;
+}
+
+type Group = TranscriptFile[];
+
+// Below this, starting workers takes longer than they save.
+const MIN_POOL_BYTES = 48 << 20;
+// More workers than this add memory and little speed.
+const MAX_DEFAULT_THREADS = 4;
+
+/** Replays every session in `files`. The result depends neither on their order nor on `jobs`. */
+export async function replayFiles<Detail, Args>(
+  files: TranscriptFile[],
+  plan: Plan,
+  collector: Collector<Detail, Args>,
+  args: Args,
+  warnings: Warnings,
+  options: RunOptions = {},
+): Promise<Replayed<Detail>> {
+  const engine = await startEngine(plan, warnings);
+  const { sinceMs } = plan.selection;
+  const all = groupFiles(files);
+  const old = new Set(
+    sinceMs === undefined ? [] : all.filter((group) => group.every((file) => endsBefore(file, sinceMs))),
+  );
+  const groups = all.filter((group) => !old.has(group));
+
+  const external = plan.policies.some(runsCommands);
+  const jobs = options.jobs ?? Math.min(availableParallelism(), external ? Infinity : MAX_DEFAULT_THREADS);
+  const threads = Math.min(jobs, groups.length);
+  const worthIt = options.jobs !== undefined || sum(groups, bytesOf) >= MIN_POOL_BYTES;
+  const pool =
+    options.workerScript && !external && threads > 1 && worthIt
+      ? await startPool<Detail>(options.workerScript, threads, { plan, collector: collector.name, args })
+      : undefined;
+
+  const progress = { done: 0, total: 0 };
+  const replayAll = (batch: Group[]): Promise<(GroupResult<Detail> & { files: Group })[]> => {
+    progress.total += sum(batch, bytesOf);
+    // A second task for each worker waits in the pool, so that none idles while its result comes back.
+    return mapLargestFirst(batch, pool ? threads * 2 : external ? jobs : 1, async (group) => {
+      let left = 1;
+      const advance = (share: number): void => {
+        left -= share;
+        progress.done += share * bytesOf(group);
+        options.onProgress?.(progress.done, progress.total);
+      };
+      const result = await (pool?.replay(group) ??
+        replayGroup(group, engine, collector, args, external ? advance : undefined));
+      advance(left);
+      // Plain files are read without yielding, and Ctrl-C is only noticed between turns of the event loop.
+      if (!pool) await setImmediate();
+      return { ...result, files: group };
+    });
+  };
+
+  try {
+    // A user's hook is slow and may keep state, so sessions are matched up first and each call meets it once.
+    const scan = (batch: Group[]): Promise<(GroupLinks & { files: Group })[]> =>
+      external
+        ? mapLargestFirst(batch, 1, async (group) => ({
+            ...linksOf(await readSession(group, new Warnings(), false)),
+            files: group,
+          }))
+        : replayAll(batch);
+    const scanned = await scan(groups);
+    const parents = [...old].filter((group) => scanned.some((later) => mayInherit(later, group)));
+    for (const group of parents) old.delete(group);
+    const sets = joinBySharedIds([...scanned, ...(await scan(parents))]);
+
+    const alone = external
+      ? []
+      : (sets.filter((set) => set.length === 1).flat() as (GroupResult<Detail> & { files: Group })[]);
+    const together = sets
+      .filter((set) => external || set.length > 1)
+      .map((set) => set.flatMap((item) => item.files).sort(byPath));
+    const results = [...alone, ...(await replayAll(together))].sort((a, b) => byPath(a.files[0], b.files[0]));
+    for (const result of results) warnings.merge(result.warnings);
+    return {
+      plan,
+      policies: engine.policies,
+      tally: mergeTallies(
+        results.map(({ tally }) => tally),
+        plan.policies.length,
+      ),
+      groups: results.map(({ files: group, detail }) => ({ files: group, detail })),
+      skippedFiles: sum(old, (group) => group.length),
+    };
+  } finally {
+    await pool?.close();
+  }
+}
+
+/** A fork's total includes its parent's, so a parent from before the date range is read after all. */
+function mayInherit(later: GroupLinks & { files: Group }, earlier: Group): boolean {
+  const projectOf = ([file]: Group): string => dirname(sessionFolder(file?.path ?? ''));
+  return (
+    earlier.some((file) => file.modifiedMs >= later.inheritsSinceMs) && projectOf(later.files) === projectOf(earlier)
+  );
+}
+
+function bytesOf(group: Group): number {
+  return sum(group, (file) => file.bytes);
+}
+
+function byPath(a: TranscriptFile | undefined, b: TranscriptFile | undefined): number {
+  return compareText(a?.path ?? '', b?.path ?? '');
+}
+
+function mapLargestFirst<T>(groups: Group[], width: number, work: (group: Group) => Promise<T>): Promise<T[]> {
+  return mapSideBySide(
+    groups.toSorted((a, b) => bytesOf(b) - bytesOf(a)),
+    width,
+    work,
+  );
+}

@@ -1,0 +1,89 @@
+import { Prices } from '../cost/prices.ts';
+import type { Session } from '../session/session.ts';
+import { errorText } from '../session/usage-error.ts';
+import { type Warning, Warnings } from '../session/warnings.ts';
+import type { TranscriptFile } from '../transcript/find-files.ts';
+import { readSession } from '../transcript/read-session.ts';
+import { loadPolicy } from './load-policy.ts';
+import { runsCommands } from './parse-policy.ts';
+import type { Plan } from './plan.ts';
+import { type Engine, type Replay, replaySession } from './replay-session.ts';
+import { type Tally, tallyReplay } from './tally.ts';
+
+/** Takes what one command needs from a replay, before the session's text is dropped. The result must be plain data. */
+export interface Collector<Detail, Args = undefined> {
+  /** Workers look it up by this. */
+  name: string;
+  needsText?: boolean;
+  collect(replay: Replay, args: Args): Detail;
+}
+
+/** What ties a group of files to others. */
+export interface GroupLinks {
+  /** Hashes of its session and message ids. */
+  ids: Float64Array;
+  /** Its client totals may include runs from this time on that it does not hold. */
+  inheritsSinceMs: number;
+}
+
+export interface GroupResult<Detail> extends GroupLinks {
+  warnings: Warning[];
+  tally: Tally;
+  detail: Detail;
+}
+
+export async function startEngine(plan: Plan, warnings: Warnings): Promise<Engine> {
+  const settings = { env: plan.hookEnv, leakLines: plan.assumptions.leakLines };
+  const policies = [];
+  for (const choice of plan.policies) policies.push({ choice, policy: await loadPolicy(choice, settings, warnings) });
+  return { plan, prices: new Prices(plan.prices), policies };
+}
+
+export async function replayGroup<Detail, Args>(
+  files: TranscriptFile[],
+  engine: Engine,
+  collector: Collector<Detail, Args>,
+  args: Args,
+  onProgress?: (share: number) => void,
+): Promise<GroupResult<Detail>> {
+  try {
+    const warnings = new Warnings();
+    const session = await readSession(
+      files,
+      warnings,
+      collector.needsText === true || engine.plan.policies.some(runsCommands),
+    );
+    const replay = await replaySession(session, engine, warnings, onProgress);
+    const tally = tallyReplay(replay, warnings);
+    return { ...linksOf(session), tally, detail: collector.collect(replay, args), warnings: warnings.list() };
+  } catch (error) {
+    if (error instanceof Error && error.name === 'UsageError') throw error;
+    throw failureIn(files, error);
+  }
+}
+
+/** A failure stops the whole run: leaving a session out would shrink the bill unnoticed. */
+export function failureIn(files: TranscriptFile[], cause: unknown): Error {
+  const others = files.length > 1 ? ` (with ${files.length - 1} more of its session)` : '';
+  return Object.assign(new Error(`Could not replay ${files[0]?.name}${others}: ${errorText(cause)}`, { cause }), {
+    name: 'ReplayFailure',
+  });
+}
+
+export function linksOf({ requests, runs }: Session): GroupLinks {
+  const sessionIds = new Set([...requests.map(({ thread }) => thread.sessionId), ...runs.map((run) => run.sessionId)]);
+  return {
+    ids: Float64Array.from([...sessionIds, ...requests.map(({ id }) => id)].map(hash)),
+    inheritsSinceMs: runs.reduce((first, run) => Math.min(first, run.inheritsSinceMs ?? Infinity), Infinity),
+  };
+}
+
+/** 52 bits. A collision only makes two sessions replay together, which changes no figure. */
+function hash(text: string): number {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ text.charCodeAt(at), 0x85ebca6b) ^ (high >>> 13);
+  }
+  return (high >>> 12) * 2 ** 32 + (low >>> 0);
+}

@@ -1,0 +1,112 @@
+import { type ByReaction, byReaction } from '../cost/assumptions.ts';
+import { type CarryingCosts, carryingCosts } from '../cost/carrying-costs.ts';
+import { buildLedger, type Ledger } from '../cost/ledger.ts';
+import { planChanges } from '../cost/plan-changes.ts';
+import type { Prices } from '../cost/prices.ts';
+import type { Intervention } from '../cost/reactions.ts';
+import { type Simulation, simulate } from '../cost/simulate.ts';
+import type { Policy } from '../policy/policy.ts';
+import { sum } from '../session/lists.ts';
+import { formatSource, type Request, type Session } from '../session/session.ts';
+import type { Warnings } from '../session/warnings.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { toInterventions } from './interventions.ts';
+import { type Judged, judgeCalls } from './judge-calls.ts';
+import type { PolicyChoice } from './parse-policy.ts';
+import type { Plan } from './plan.ts';
+import { type Billed, selectBilled } from './selection.ts';
+import { prepareSteps, type Step } from './step.ts';
+
+// The mean over real history, for sessions whose own counts are placeholders.
+const DEFAULT_TURN_OUTPUT_TOKENS = 340;
+
+export interface LoadedPolicy {
+  choice: PolicyChoice;
+  policy: Policy;
+}
+
+export interface PolicyReplay extends LoadedPolicy, Judged {
+  interventions: Intervention[];
+  simulations: ByReaction<Simulation>;
+}
+
+/** One session, taken through every policy. It still holds the session's text. */
+export interface Replay {
+  plan: Plan;
+  prices: Prices;
+  session: Session;
+  billed: Billed;
+  ledger: Ledger;
+  costs: CarryingCosts;
+  workspace: Workspace;
+  steps: Step[];
+  /** The steps whose request is billed. */
+  billedSteps: Step[];
+  policies: PolicyReplay[];
+}
+
+export interface Engine {
+  plan: Plan;
+  prices: Prices;
+  policies: LoadedPolicy[];
+}
+
+export async function replaySession(
+  session: Session,
+  engine: Engine,
+  warnings: Warnings,
+  onProgress?: (share: number) => void,
+): Promise<Replay> {
+  const { plan, prices } = engine;
+  const billed = selectBilled(session, plan.selection, warnings);
+  const ledger = buildLedger(session, prices, (request) => billed.requests[request.index] === true);
+  const workspace = new Workspace(session, plan.assumptions.windowLines);
+  const steps = billed.requests.includes(true) ? prepareSteps(session, workspace) : [];
+  const billedSteps = steps.filter(({ recorded }) => billed.requests[recorded.request.index]);
+  for (const { call, recorded } of billedSteps) {
+    if (call.command?.problem)
+      warnings.add('command-not-analysed', formatSource(recorded.source), call.command.problem);
+  }
+
+  const turnOutputTokens = meanTurnOutput(session.requests);
+  const onCall = onProgress && (() => onProgress(1 / (steps.length * engine.policies.length)));
+  const policies: PolicyReplay[] = [];
+  for (const { choice, policy } of engine.policies) {
+    const judged = await judgeCalls(policy, steps, onCall);
+    const interventions = toInterventions(steps, judged.outcomes, { policy, plan, sizes: ledger.sizes, workspace });
+    // A session that ran with the plugin has a shunt's standing text in its bill already.
+    const overheadTokens = ({ thread }: Request): number =>
+      policy.thresholds && session.withPlugin.has(thread.sessionId) ? 0 : policy.overheadTokens;
+    // Without withheld text there is nothing to react to, and one simulation serves all four.
+    const reacts = interventions.some(({ withheld }) => withheld);
+    let shared: Simulation | undefined;
+    const simulations = byReaction((reaction) => {
+      if (reacts || !shared) {
+        const changes = planChanges(interventions, reaction, plan.assumptions, prices);
+        shared = simulate(ledger, { changes, overheadTokens, turnOutputTokens });
+      }
+      return shared;
+    });
+    policies.push({ choice, policy, ...judged, interventions, simulations });
+  }
+  return {
+    plan,
+    prices,
+    session,
+    billed,
+    ledger,
+    costs: carryingCosts(ledger),
+    workspace,
+    steps,
+    billedSteps,
+    policies,
+  };
+}
+
+function meanTurnOutput(requests: Request[]): number {
+  const alike = requests.filter(
+    ({ calls, placeholderOutput }) =>
+      !placeholderOutput && calls.length > 0 && calls.every(({ tool }) => tool === 'Read' || tool === 'Grep'),
+  );
+  return alike.length > 0 ? sum(alike, ({ usage }) => usage.output) / alike.length : DEFAULT_TURN_OUTPUT_TOKENS;
+}

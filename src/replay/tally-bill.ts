@@ -1,0 +1,124 @@
+import { type Charge, type CostSplit, chargesOfRequest, chargesOfRun, noCost } from '../cost/bill.ts';
+import { examineCache } from '../cost/cache-misses.ts';
+import { sum } from '../session/lists.ts';
+import { formatSource, type Request, type Run, type Source } from '../session/session.ts';
+import type { Warnings } from '../session/warnings.ts';
+import type { Replay } from './replay-session.ts';
+
+/** The parts of the actual bill that add up across sessions. */
+export interface BillSums {
+  costUsd: number;
+  loggedCostUsd: number;
+  reportedCostUsd: number;
+  /** Requests and runs that the client's totals do not match. */
+  unreported: number;
+  sessions: number;
+  requests: number;
+  calls: number;
+  bashCalls: number;
+  /** Requests with a placeholder output count that no total corrects. */
+  placeholderRequests: number;
+  misses: number;
+  missUsd: number;
+  split: CostSplit;
+}
+
+export interface BillTally {
+  sums: BillSums;
+  firstMs: number;
+  lastMs: number;
+  unpricedModels: string[];
+}
+
+/** A charge, with whom it falls to. */
+export interface BilledCharge extends Charge {
+  sessionId: string;
+  timeMs: number | undefined;
+  source: Source;
+  request: Request | undefined;
+  run: Run | undefined;
+}
+
+export function billedCharges({ session, billed, prices }: Replay): BilledCharge[] {
+  const charges: BilledCharge[] = [];
+  const add = (
+    charge: Charge,
+    sessionId: string,
+    { timeMs, source }: Request | Run,
+    request?: Request,
+    run?: Run,
+  ): void => {
+    const { kind, model, priced, costUsd, split } = charge;
+    charges.push({ kind, model, priced, costUsd, split, sessionId, timeMs, source, request, run });
+  };
+  for (const request of session.requests) {
+    if (!billed.requests[request.index]) continue;
+    for (const charge of chargesOfRequest(request, prices)) add(charge, request.thread.sessionId, request, request);
+  }
+  for (const run of billed.runs)
+    for (const charge of chargesOfRun(run, prices)) add(charge, run.sessionId, run, undefined, run);
+  return charges;
+}
+
+export function emptyBill(): BillTally {
+  return {
+    sums: {
+      costUsd: 0,
+      loggedCostUsd: 0,
+      reportedCostUsd: 0,
+      unreported: 0,
+      sessions: 0,
+      requests: 0,
+      calls: 0,
+      bashCalls: 0,
+      placeholderRequests: 0,
+      misses: 0,
+      missUsd: 0,
+      split: noCost(),
+    },
+    firstMs: Infinity,
+    lastMs: -Infinity,
+    unpricedModels: [],
+  };
+}
+
+export function tallyBill(replay: Replay, warnings: Warnings): BillTally {
+  const { session, billed, billedSteps } = replay;
+  const tally = emptyBill();
+  const { sums } = tally;
+  const sessionIds = new Set<string>();
+  for (const { kind, model, priced, costUsd, split, sessionId, timeMs, source } of billedCharges(replay)) {
+    sums.costUsd += costUsd;
+    if (kind !== 'unlogged') sums.loggedCostUsd += costUsd;
+    if (kind === 'request') sums.requests++;
+    sums.split.cacheRead += split.cacheRead;
+    sums.split.cacheWrite += split.cacheWrite;
+    sums.split.input += split.input;
+    sums.split.output += split.output;
+    sums.split.other += split.other;
+    sessionIds.add(sessionId);
+    tally.firstMs = Math.min(tally.firstMs, timeMs ?? Infinity);
+    tally.lastMs = Math.max(tally.lastMs, timeMs ?? -Infinity);
+    if (priced) continue;
+    warnings.add('unknown-model', formatSource(source), model);
+    if (!tally.unpricedModels.includes(model)) tally.unpricedModels.push(model);
+  }
+
+  const covered = new Set(billed.runs.flatMap((run) => run.requests));
+  for (const request of session.requests) {
+    const isBilled = billed.requests[request.index] === true;
+    if (isBilled !== covered.has(request)) sums.unreported++;
+    if (isBilled && request.placeholderOutput && !covered.has(request)) sums.placeholderRequests++;
+  }
+  for (const { reportedUsd } of billed.runs) {
+    if (reportedUsd === undefined) sums.unreported++;
+    else sums.reportedCostUsd += reportedUsd;
+  }
+  const { misses } = examineCache(replay.ledger);
+  sums.misses = misses.length;
+  sums.missUsd = sum(misses, (miss) => miss.costUsd);
+  sums.sessions = sessionIds.size;
+  sums.calls = billedSteps.length;
+  sums.bashCalls = sum(billedSteps, ({ call }) => Number(call.tool === 'Bash'));
+  return tally;
+}

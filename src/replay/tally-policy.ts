@@ -1,0 +1,164 @@
+import { type ByReaction, byReaction, REACTIONS } from '../cost/assumptions.ts';
+import { carriedUsd } from '../cost/carrying-costs.ts';
+import { countLostErrorLines, errorLines } from '../policy/output-lines.ts';
+import type { HookHealth } from '../policy/policy.ts';
+import type { Request } from '../session/session.ts';
+import { isReplaced, type LeakShape, type Outcome } from './judge-calls.ts';
+import type { PolicyReplay, Replay } from './replay-session.ts';
+import type { Step } from './step.ts';
+
+export interface Count {
+  calls: number;
+  costUsd: number;
+}
+
+/** What a policy did, in figures that add up across sessions. */
+export interface PolicySums {
+  denials: number;
+  replaced: number;
+  /** Replacements scaled up from part of an output. */
+  estimated: number;
+  summaries: number;
+  /** Denials of calls that a hook had already denied or rewritten. They earn nothing. */
+  alreadyHooked: number;
+  unpricedRewrites: number;
+  leaks: Partial<Record<LeakShape, Count>>;
+  possibleLeaks: Count;
+  needlessDenials: Count;
+  undetermined: Count;
+  deniedFiles: number;
+  deniedFilesEdited: number;
+  hiddenErrorLines: number;
+  /** Error lines handed to a summary that nobody wrote, so their fate is unknown. */
+  summarisedErrorLines: number;
+  affectedTokens: number;
+  measuredTokens: number;
+  /** The net change in tokens that entered the context, under `targeted`. */
+  netTokens: number;
+  deltaUsd: ByReaction<number>;
+  extraTurns: ByReaction<number>;
+  /** The extra turns in sessions with dates, and their time at each session's pace. */
+  pacedTurns: ByReaction<number>;
+  extraMs: ByReaction<number>;
+}
+
+export interface SessionDelta {
+  sessionId: string;
+  deltaUsd: ByReaction<number>;
+}
+
+export interface PolicyTally {
+  sums: PolicySums;
+  sessions: SessionDelta[];
+  health: HookHealth | undefined;
+}
+
+export function emptyPolicyTally(): PolicyTally {
+  const none = (): Count => ({ calls: 0, costUsd: 0 });
+  const zeros = (): ByReaction<number> => byReaction(() => 0);
+  return {
+    sums: {
+      denials: 0,
+      replaced: 0,
+      estimated: 0,
+      summaries: 0,
+      alreadyHooked: 0,
+      unpricedRewrites: 0,
+      leaks: {},
+      possibleLeaks: none(),
+      needlessDenials: none(),
+      undetermined: none(),
+      deniedFiles: 0,
+      deniedFilesEdited: 0,
+      hiddenErrorLines: 0,
+      summarisedErrorLines: 0,
+      affectedTokens: 0,
+      measuredTokens: 0,
+      netTokens: 0,
+      deltaUsd: zeros(),
+      extraTurns: zeros(),
+      pacedTurns: zeros(),
+      extraMs: zeros(),
+    },
+    sessions: [],
+    health: undefined,
+  };
+}
+
+export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | undefined): PolicyTally {
+  const tally = { ...emptyPolicyTally(), health: run.health };
+  const { sums } = tally;
+  const deniedFiles = new Map<string, boolean>();
+  for (const step of replay.billedSteps) {
+    const outcome = run.outcomes[step.recorded.index] as Outcome;
+    countCall(sums, step, outcome, replay);
+    if (outcome.decision.decision !== 'deny') continue;
+    const { path } = outcome.decision;
+    for (const file of path === undefined ? replay.workspace.pathsRead(step.recorded) : [path]) {
+      if (!deniedFiles.has(file)) deniedFiles.set(file, replay.workspace.isEditedAfter(step.recorded, file));
+    }
+  }
+  sums.deniedFiles = deniedFiles.size;
+  sums.deniedFilesEdited = [...deniedFiles.values()].filter(Boolean).length;
+
+  for (const { call, affectedTokens } of run.interventions) {
+    if (!replay.billed.requests[call.request.index]) continue;
+    sums.affectedTokens += affectedTokens;
+    if (replay.ledger.sizes.results[call.index]?.method === 'measured') sums.measuredTokens += affectedTokens;
+  }
+  sums.netTokens = run.simulations.targeted.netTokens;
+
+  const bySession = new Map<string, ByReaction<number>>();
+  for (const reaction of REACTIONS) {
+    const { deltaUsd, extraTurns } = run.simulations[reaction];
+    sums.extraTurns[reaction] = extraTurns;
+    sums.pacedTurns[reaction] = paceMs === undefined ? 0 : extraTurns;
+    sums.extraMs[reaction] = extraTurns * (paceMs ?? 0);
+    for (const { index, thread } of replay.session.requests) {
+      const delta = deltaUsd[index] ?? 0;
+      if (delta === 0) continue;
+      const own = bySession.get(thread.sessionId) ?? byReaction(() => 0);
+      bySession.set(thread.sessionId, own);
+      own[reaction] += delta;
+      sums.deltaUsd[reaction] += delta;
+    }
+  }
+  tally.sessions = [...bySession].map(([sessionId, deltaUsd]) => ({ sessionId, deltaUsd }));
+  return tally;
+}
+
+function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcome, replay: Replay): void {
+  const { decision, replacement, leak } = outcome;
+  const add = (count: Count): Count => {
+    count.calls++;
+    count.costUsd += carriedUsd(replay.costs.calls.get(recorded));
+    return count;
+  };
+  if (decision.decision === 'deny') {
+    sums.denials++;
+    if (recorded.result?.hook) sums.alreadyHooked++;
+  } else if (decision.rewrite === 'unpriced') sums.unpricedRewrites++;
+  else if (isReplaced(outcome)) sums.replaced++;
+  if (decision.decision === 'undetermined') add(sums.undetermined);
+  if (leak) sums.leaks[leak] = add(sums.leaks[leak] ?? { calls: 0, costUsd: 0 });
+  if (outcome.possibleLeak) add(sums.possibleLeaks);
+  if (outcome.needless) add(sums.needlessDenials);
+
+  if (replacement?.kind !== 'text' || !output) return;
+  if (replacement.estimated) sums.estimated++;
+  if (replacement.summary) sums.summaries++;
+  if (replacement.summary?.startsClient) sums.summarisedErrorLines += errorLines(output.text).size;
+  else if (replacement.lossy) sums.hiddenErrorLines += countLostErrorLines(output.text, replacement.text);
+}
+
+const MAX_TURN_MS = 5 * 60_000;
+
+/** The median time from one response to the next while the model works alone. */
+export function medianPaceMs(requests: Request[]): number | undefined {
+  const gaps: number[] = [];
+  for (const { previous, timeMs, added } of requests) {
+    const gap = timeMs !== undefined && previous?.timeMs !== undefined ? timeMs - previous.timeMs : -1;
+    if (gap >= 0 && gap <= MAX_TURN_MS && added.promptBytes === 0) gaps.push(gap);
+  }
+  return Float64Array.from(gaps).sort()[gaps.length >> 1];
+}

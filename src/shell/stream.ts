@@ -1,0 +1,46 @@
+import { type FileRead, linesInRange } from './analysis.ts';
+import type { Reader } from './readers.ts';
+
+/** What is on a command's standard output. */
+export interface Stream {
+  reads: FileRead[];
+  /** Output that is not file contents. */
+  other: boolean;
+  echoedLines: number;
+  echoedBytes: number;
+}
+
+export function emptyStream(): Stream {
+  return { reads: [], other: false, echoedLines: 0, echoedBytes: 0 };
+}
+
+export function otherStream(): Stream {
+  return { ...emptyStream(), other: true };
+}
+
+export function append(stream: Stream, more: Stream): Stream {
+  for (const read of more.reads) stream.reads.push(read);
+  stream.other ||= more.other;
+  stream.echoedLines += more.echoedLines;
+  stream.echoedBytes += more.echoedBytes;
+  return stream;
+}
+
+/** Sends a stream through a reader that was given no file, as in `| head -20` or `| cat`. */
+export function passThrough(stream: Stream, { range, shape, decorates }: Reader): Stream {
+  for (const read of stream.reads) {
+    if (shape || decorates) read.verbatim = false;
+    read.shape ??= shape;
+    if (range.kind === 'whole') continue;
+    const onlyOne = stream.reads.length === 1 && read.operands.length === 1 && read.operands[0]?.kind === 'file';
+    const alone = onlyOne && !stream.other && stream.echoedLines === 0;
+    if (alone && read.range.kind === 'whole' && read.cap === Infinity) read.range = range;
+    else {
+      const most = linesInRange(range, Infinity) ?? Infinity;
+      read.cap = Math.min(read.cap, most);
+      // What is left of each file can no longer be counted, unless the stream is only cut at one end.
+      if (range.kind !== 'head' && range.kind !== 'tail') read.range = { kind: 'part' };
+    }
+  }
+  return range.kind === 'whole' ? stream : { ...stream, echoedLines: 0, echoedBytes: 0 };
+}

@@ -1,0 +1,93 @@
+import { type FileFacts, fileFacts } from '../session/files.ts';
+import type { RawOutput } from '../session/raw-output.ts';
+import { countLines } from '../session/text-size.ts';
+import { type CommandAnalysis, type FileRead, linesInRange } from '../shell/analysis.ts';
+import { resolvePath } from '../shell/paths.ts';
+import { matchPaths } from './match-paths.ts';
+import type { Timeline } from './timeline.ts';
+
+const NO_SUCH_FILE =
+  /^[^\n]{0,80}?: (?:cannot open |can't read )?'?([^\n']{1,400}?)'?(?: for reading)?: (?:No such file or directory|Is a directory)/gm;
+const LINE_COUNT = /^ *(\d{1,9}) (\S[^\n]*)$/gm;
+const NUMBER_PREFIX_BYTES = 8;
+
+/** Learns what a command's output shows about the files it read. */
+export function observeOutput(
+  timeline: Timeline,
+  call: number,
+  command: CommandAnalysis,
+  output: RawOutput,
+  failed: boolean,
+): void {
+  const absent = output.text.includes(' directory')
+    ? [...output.text.matchAll(NO_SUCH_FILE)].map((match) => match[1] ?? '')
+    : [];
+  const shown = command.reads.filter((read) => read.shown);
+  const alone = shown.length === 1 && !command.otherOutput && !failed && absent.length === 0;
+
+  for (const read of command.reads) {
+    if (read.afterWrite) continue;
+    const ran = read.runs === 'always' || (read.runs === 'on-success' && !failed);
+    for (const operand of read.operands) {
+      if (operand.kind === 'dynamic') continue;
+      const { path } = operand;
+      if (absent.some((name) => path.endsWith(resolvePath('/', name)))) timeline.observe(path, call, 'missing');
+      else if (read.shown) {
+        const sole = alone && read.operands.length === 1 && operand.kind === 'file' && read.shape !== 'loop';
+        const known = { ...(ran && upperBounds(read, output)), ...(sole && ran && lowerBounds(read, command, output)) };
+        if (Object.keys(known).length > 0) timeline.observe(path, call, fileFacts(known));
+      }
+    }
+  }
+
+  const [folder, ...others] = command.countsLinesIn;
+  if (folder === undefined || others.some((other) => other !== folder) || command.writes.length > 0) return;
+  const named = command.named.flatMap((resolve) => resolve()).filter((operand) => operand.kind !== 'dynamic');
+  for (const [, count, name] of output.text.matchAll(LINE_COUNT)) {
+    const path = resolvePath(folder, name ?? '');
+    // Other commands print numbers too, so theirs is only believed for a file that the command names.
+    const believed = command.commands.every(([program]) =>
+      /^(wc|cd|find|xargs|sort|head|tail|echo)$/.test(program ?? ''),
+    )
+      ? name !== 'total' && shown.length === 0
+      : named.some((operand) => operand.path === path);
+    if (believed)
+      timeline.observe(path, call, fileFacts({ seen: true, minNewlines: Number(count), maxNewlines: Number(count) }));
+  }
+}
+
+/** A reader that printed less than it was allowed to has reached the end of its file. */
+function upperBounds({ range, cap }: FileRead, { lines, bytes, complete }: RawOutput): Partial<FileFacts> | undefined {
+  const most = Math.min(cap, linesInRange(range, Infinity) ?? 0);
+  if (!complete) return most === Infinity && range.kind === 'whole' ? { maxBytes: Math.ceil(bytes * 1.01) } : undefined;
+  if (lines >= most) return undefined;
+  const skipped = range.kind === 'span' ? range.from - 1 : range.kind === 'all-but-last' ? range.count : 0;
+  // The client trims the final newline.
+  return skipped > 0 ? { maxLines: lines + skipped } : { maxLines: lines, maxBytes: bytes + 1 };
+}
+
+function lowerBounds(read: FileRead, { echoed }: CommandAnalysis, output: RawOutput): Partial<FileFacts> | undefined {
+  const lines = (output.complete ? output.lines : countLines(output.text)) - echoed.lines;
+  if (lines <= 0 || read.shape === 'interpreter') return undefined;
+  const { range } = read;
+  const bytes = (output.complete ? output.bytes : output.bytes * 0.99) - echoed.bytes;
+  const minLines = lines + (range.kind === 'span' ? range.from - 1 : 0);
+  const all = range.kind === 'whole' && lines < read.cap && output.complete && echoed.lines === 0;
+  return {
+    seen: true,
+    minLines,
+    // Trimming hides whether the file ended in a newline. Nearly all do.
+    minNewlines: minLines,
+    minBytes: Math.max(0, Math.floor(read.verbatim ? bytes : bytes - output.lines * NUMBER_PREFIX_BYTES)),
+    text: all && read.verbatim ? output.text.replace(/\n?$/, '\n') : undefined,
+  };
+}
+
+export function observeWrites(timeline: Timeline, call: number, command: CommandAnalysis): void {
+  if (command.writesAnything) timeline.writeAnything(call);
+  for (const operand of command.writes) {
+    if (operand.kind === 'file') timeline.write(operand.path, call);
+    else if (operand.kind === 'glob')
+      for (const path of matchPaths(operand.path, timeline.paths())) timeline.write(path, call);
+  }
+}

@@ -1,0 +1,169 @@
+import { asText, isWindowed } from '../session/fields.ts';
+import { exactFacts, type Files, fileFacts, UNKNOWN_FILE } from '../session/files.ts';
+import { pushTo } from '../session/lists.ts';
+import { sizeInDenial } from '../session/marker.ts';
+import { type RawOutput, rawOutput } from '../session/raw-output.ts';
+import type { Session, Thread, ToolCall, ToolResult } from '../session/session.ts';
+import { analyseCommand } from '../shell/analyse-command.ts';
+import type { CommandAnalysis } from '../shell/analysis.ts';
+import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
+import { type EditPlaces, laterEditCoverage } from './later-edits.ts';
+import { matchPaths } from './match-paths.ts';
+import { observeOutput, observeWrites } from './observe-command.ts';
+import { observeChange, observeRead } from './observe-file-tools.ts';
+import { type PrintedFiles, printedByCommand, printedByRead } from './printed-files.ts';
+import { Timeline } from './timeline.ts';
+
+/** One call, with its paths resolved and its command understood. */
+export interface CallContext {
+  cwd: string;
+  home: string;
+  /** The file of a Read, Write or Edit. */
+  path: string | undefined;
+  command: CommandAnalysis | undefined;
+  output: RawOutput | undefined;
+}
+
+const UNFINISHED = /^Command running in background|Command timed out|Command was aborted|\[Request interrupted/;
+
+/** What each file was at each call, going only by the transcript. */
+export class Workspace {
+  readonly #timeline = new Timeline();
+  readonly #contexts: CallContext[] = [];
+  readonly #edits = new Map<string, EditPlaces[]>();
+  readonly #coverage = new Map<string, (call: number) => number>();
+
+  constructor(
+    session: Session,
+    private readonly windowLines: number,
+  ) {
+    const followedCwd = new Map<Thread, string>();
+    const homes = new Map([...session.projects].map(([sessionId, project]) => [sessionId, homeOf(project)]));
+    for (const call of session.calls) {
+      const { thread } = call.request;
+      const cwd = followedCwd.get(thread) ?? resolvePath('/', call.cwd);
+      const context = contextOf(call, cwd, homes.get(thread.sessionId) ?? homeOf(cwd));
+      this.#contexts.push(context);
+      if (!call.result) continue;
+      this.#observe(call, call.result, context);
+      // A subagent's shell starts afresh for each command.
+      if (
+        call.cwdIsInitial &&
+        context.command &&
+        call.result.ran &&
+        !call.result.isError &&
+        thread.agentId === undefined
+      ) {
+        const reset = /Shell cwd was reset to (.+)$/.exec(call.result.text.slice(-400))?.[1];
+        followedCwd.set(thread, reset ? resolvePath('/', reset) : context.command.cwdAfter);
+      }
+    }
+  }
+
+  context(call: ToolCall): CallContext {
+    return this.#contexts[call.index] as CallContext;
+  }
+
+  /** The files that a call reads by name. */
+  pathsRead(call: ToolCall): string[] {
+    const { path, command } = this.context(call);
+    if (!command) return call.tool === 'Read' && path !== undefined ? [path] : [];
+    return command.reads
+      .flatMap((read) => (read.shown ? read.operands : []))
+      .flatMap((operand) =>
+        operand.kind === 'file' ? [operand.path] : operand.kind === 'glob' ? this.#glob(operand.path, call) : [],
+      );
+  }
+
+  filesAt(call: ToolCall): Files {
+    return {
+      stat: (path) => this.#timeline.at(path, call.index) ?? (this.#mayExist(path, call) ? UNKNOWN_FILE : 'missing'),
+      glob: (pattern) => this.#glob(pattern, call),
+    };
+  }
+
+  printedBy(call: ToolCall): PrintedFiles | undefined {
+    const { command, output } = this.context(call);
+    if (call.tool === 'Read') return printedByRead(call.result?.view, isWindowed(call.input));
+    return command && output && command.reads.length > 0
+      ? printedByCommand(command, output, this.filesAt(call))
+      : undefined;
+  }
+
+  /** Lines of a file within a window of the places that the session edited after `call`. */
+  linesEditedAfter(call: ToolCall, path: string): number {
+    const coverage = this.#coverage.get(path) ?? laterEditCoverage(this.#edits.get(path) ?? [], this.windowLines);
+    this.#coverage.set(path, coverage);
+    return coverage(call.index);
+  }
+
+  isEditedAfter(call: ToolCall, path: string): boolean {
+    return (this.#edits.get(path)?.at(-1)?.call ?? -1) > call.index;
+  }
+
+  #glob(pattern: string, call: ToolCall): string[] {
+    return matchPaths(pattern, this.#timeline.paths()).filter((path) => {
+      const state = this.#timeline.at(path, call.index);
+      return state !== undefined && state !== 'missing' && state.seen;
+    });
+  }
+
+  /** A word that no reader takes as its file, such as the count in `head -n 5`, names no file. */
+  #mayExist(path: string, call: ToolCall): boolean {
+    const { command } = this.context(call);
+    if (!command || command.problem) return true;
+    return command.reads.some((read) =>
+      read.operands.some((operand) => operand.kind !== 'dynamic' && operand.path === path),
+    );
+  }
+
+  #observe(call: ToolCall, result: ToolResult, { path, command, output }: CallContext): void {
+    const timeline = this.#timeline;
+    if (result.hook === 'denied') this.#observeDenial(call, result.text);
+    if (!result.ran) return;
+    if (path !== undefined && result.view) observeRead(timeline, path, call.index, result.view);
+    if (path !== undefined && result.change) {
+      observeChange(timeline, path, call.index, result.change);
+      pushTo(this.#edits, path, { call: call.index, places: result.change.places });
+    }
+    if (!command || !output) return;
+    if (
+      command.reads.length + command.countsLinesIn.length > 0 &&
+      result.hook === undefined &&
+      call.input.run_in_background !== true
+    ) {
+      if (!UNFINISHED.test(result.text.slice(0, 200)))
+        observeOutput(timeline, call.index, command, output, result.isError);
+    }
+    observeWrites(timeline, call.index, command);
+  }
+
+  #observeDenial(call: ToolCall, message: string): void {
+    const { lines, newlines, bytes } = sizeInDenial(message) ?? {};
+    const { path: own, command } = this.context(call);
+    const operands = command?.reads.flatMap((read) => read.operands) ?? [];
+    const paths = operands.flatMap((operand) => (operand.kind === 'file' ? [operand.path] : []));
+    const path = own ?? (operands.length === 1 ? paths[0] : paths.find((named) => message.includes(`${named} has`)));
+    if (path === undefined) return;
+    if (lines !== undefined && bytes !== undefined) {
+      this.#timeline.observe(path, call.index, {
+        ...exactFacts({ lines, newlines: lines, bytes }),
+        minNewlines: Math.max(0, lines - 1),
+      });
+    } else if (newlines !== undefined) {
+      this.#timeline.observe(path, call.index, fileFacts({ seen: true, minNewlines: newlines, maxNewlines: newlines }));
+    }
+  }
+}
+
+function contextOf({ tool, input, result }: ToolCall, cwd: string, home: string): CallContext {
+  const file = asText(input.file_path) ?? asText(input.notebook_path);
+  const text = tool === 'Bash' ? asText(input.command) : undefined;
+  return {
+    cwd,
+    home,
+    path: file === undefined ? undefined : resolveToolPath(cwd, home, file),
+    command: text === undefined ? undefined : analyseCommand(text, cwd, home),
+    output: tool === 'Bash' && result?.ran ? rawOutput(result) : undefined,
+  };
+}

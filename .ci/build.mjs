@@ -1,0 +1,81 @@
+// Bundles src into dist: the command, its worker, and the two scripts that `hookreplay plugin` exports.
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const NOTICES = 'dist/THIRD-PARTY-LICENSES.txt';
+
+const inputs = [
+  'package.json',
+  '.ci/build.mjs',
+  ...readdirSync('src', { recursive: true }).map((name) => join('src', name)),
+];
+const builtMs = statSync(NOTICES, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+if (process.argv.includes('--if-stale') && inputs.every((path) => statSync(path).mtimeMs < builtMs)) process.exit(0);
+
+const { build } = await import('esbuild');
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+// Ink imports its debugger, which is not installed, and uses it only when DEV is set.
+const noDevtools = {
+  name: 'no-devtools',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }));
+    bundler.onLoad({ filter: /./, namespace: 'stub' }, () => ({ contents: 'export default {}' }));
+  },
+};
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 500,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+  define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"' },
+};
+
+/** The licence of every package that went into some bundles. */
+function licences(...results) {
+  const paths = results.flatMap(({ metafile }) =>
+    Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs)),
+  );
+  const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}`;
+  });
+  return `${notices.join('\n\n----\n\n')}\n`;
+}
+
+rmSync('dist', { recursive: true, force: true });
+const cli = await build({
+  ...common,
+  entryPoints: { hookreplay: 'src/cli/main.ts', worker: 'src/cli/worker.ts' },
+  outdir: 'dist',
+  format: 'esm',
+  splitting: true,
+  external: Object.keys(dependencies),
+  plugins: [noDevtools],
+  banner: {
+    js: "#!/usr/bin/env node\nimport { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+});
+chmodSync('dist/hookreplay.js', 0o755);
+
+for (const name of ['hook', 'hook-stage2']) {
+  const outfile = `dist/plugin/${name}.cjs`;
+  const hook = await build({
+    ...common,
+    minify: true,
+    entryPoints: [`src/hook/plugin/${name}.ts`],
+    outfile,
+    format: 'cjs',
+  });
+  writeFileSync(outfile, `\n/* Bundled with:\n\n${licences(hook).replaceAll('*/', '* /')}*/\n`, { flag: 'a' });
+}
+writeFileSync(NOTICES, licences(cli));

@@ -1,0 +1,64 @@
+import { type BreakEvenInputs, carryCollector, measuredInputs } from '../../analysis/break-even.ts';
+import type { Rates } from '../../cost/prices.ts';
+import type { Plan } from '../../replay/plan.ts';
+import { addNumbers } from '../../replay/tally.ts';
+import {
+  type BreakEvenReport,
+  breakEvenPage,
+  modelBreakEven,
+  PUBLISHED_CURATOR_SHARE,
+} from '../../report/break-even-page.ts';
+import type { Warning } from '../../session/warnings.ts';
+import type { ReplayFlags } from '../flags.ts';
+import { makePlan, pricedModel } from '../make-plan.ts';
+import { printResult } from '../print.ts';
+import { findHistory, replayHistory } from '../read-history.ts';
+
+type Flags = ReplayFlags & Partial<BreakEvenInputs> & { model?: string; tokens?: number };
+
+const PUBLISHED = { turns: 12, hitRate: 0.9, ttl: '1h' } as const;
+
+export async function run(paths: string[], flags: Flags): Promise<void> {
+  const plan = await makePlan(flags, []);
+  const { prices, assumptions } = plan;
+  const names = flags.model === undefined ? Object.keys(prices.models) : [pricedModel(flags.model, '--model', prices)];
+  const wantsHistory =
+    paths.length > 0 || flags.demo || Object.values(plan.selection).some((value) => value !== undefined);
+  const { measured, warnings } = wantsHistory ? await measure(paths, flags, plan) : { measured: {}, warnings: [] };
+
+  const { workerFloor, answerTokens, worker } = assumptions;
+  const inputs: BreakEvenInputs = { ...PUBLISHED, ...measured, workerFloor, answerTokens };
+  const from: BreakEvenReport['from'] = { turns: 'published', hitRate: 'published', ttl: 'published' };
+  for (const key of ['turns', 'hitRate', 'ttl'] as const) {
+    if (flags[key] !== undefined) Object.assign(inputs, { [key]: flags[key] });
+    from[key] = flags[key] !== undefined ? 'flag' : key in measured ? 'measured' : 'published';
+  }
+  const ratesOf = (model: string): Rates => prices.models[model] as Rates;
+  const models = names.map((model) => modelBreakEven(model, ratesOf(model), ratesOf(worker), inputs, flags.tokens));
+  const report: BreakEvenReport = {
+    ...(flags.model === undefined ? {} : models[0]),
+    ...inputs,
+    demo: flags.demo === true,
+    from,
+    tokens: flags.tokens ?? null,
+    worker,
+    publishedCuratorSummaryShare: PUBLISHED_CURATOR_SHARE,
+    models,
+  };
+  await printResult(report, warnings, flags, breakEvenPage);
+}
+
+async function measure(
+  paths: string[],
+  flags: Flags,
+  plan: Plan,
+): Promise<{ measured: Partial<BreakEvenInputs>; warnings: Warning[] }> {
+  const { groups, warnings } = await replayHistory(await findHistory(paths, flags), plan, carryCollector, undefined);
+  const sums = groups
+    .map(({ detail }) => detail)
+    .reduce((total, more) => {
+      addNumbers(total, more);
+      return total;
+    });
+  return { measured: measuredInputs(sums), warnings: warnings.list() };
+}

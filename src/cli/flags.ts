@@ -1,0 +1,114 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../cost/assumptions.ts';
+
+export interface OutputFlags {
+  json?: boolean;
+  markdown?: boolean;
+  redact?: boolean;
+}
+
+export interface ReplayFlags extends OutputFlags, Partial<Assumptions> {
+  since?: string;
+  until?: string;
+  last?: string;
+  timezone?: string;
+  project?: string;
+  session?: string;
+  prices?: string;
+  demo?: boolean;
+  jobs?: number;
+  policy?: string[];
+  env?: string[];
+  pageShare?: number;
+  top?: number;
+}
+
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(
+      `It takes a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ' up'}.`,
+    );
+  };
+}
+
+export function decimal(max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d*\.?\d+$/.test(text) && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It takes a number from 0 to ${max}.`);
+  };
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withPaths(command: Command): Command {
+  return command.argument('[paths...]', "transcript files, folders, or - for stdin (default: Claude Code's history)");
+}
+
+export function withSelection(command: Command): Command {
+  return command
+    .optionsGroup('What to read:')
+    .option('--since <date>', 'first day, as YYYY-MM-DD')
+    .option('--until <date>', 'last day, as YYYY-MM-DD')
+    .option('--last <span>', 'the last days or weeks, such as 30d or 2w')
+    .option('--timezone <zone>', "where days begin, such as Europe/Paris (default: this machine's)")
+    .option('--project <text>', 'only projects whose path holds this')
+    .option('--session <id>', 'only the session whose id starts with this')
+    .option('--prices <file>', 'a JSON file that adds to or overrides the built-in prices');
+}
+
+export function withHistory(command: Command): Command {
+  return withSelection(withPaths(command)).option('--demo', 'use the bundled sample transcripts');
+}
+
+export function withJobs(command: Command): Command {
+  return command.option('--jobs <n>', 'how many to replay at once (default: by cores and size)', wholeNumber(1, 256));
+}
+
+export function withPolicy(command: Command, about: string): Command {
+  return withHookFlags(command.optionsGroup('Policies:').option('--policy <policy>', about, repeated));
+}
+
+export function withHookFlags(command: Command): Command {
+  return command
+    .optionsGroup('Policies:')
+    .option('--env <key=value>', 'add to the environment of your hooks; repeats', repeated)
+    .option(
+      '--leak-lines <n>',
+      'the threshold by which your own hook leaks',
+      wholeNumber(1),
+      DEFAULT_ASSUMPTIONS.leakLines,
+    );
+}
+
+export function withWorker(command: Command): Command {
+  return command
+    .optionsGroup('Assumptions:')
+    .option('--worker <model>', 'the model that a read is delegated to', DEFAULT_ASSUMPTIONS.worker)
+    .option('--worker-floor <tokens>', "a worker's fixed prompt", wholeNumber(0), DEFAULT_ASSUMPTIONS.workerFloor)
+    .option('--answer-tokens <tokens>', "a worker's answer", wholeNumber(0), DEFAULT_ASSUMPTIONS.answerTokens);
+}
+
+export function withAssumptions(command: Command): Command {
+  return withWorker(command)
+    .option(
+      '--page-share <share>',
+      'how often the model pages through a denied file (default: 1/3, or as observed)',
+      decimal(1),
+    )
+    .option('--window-lines <n>', 'lines in a window', wholeNumber(1), DEFAULT_ASSUMPTIONS.windowLines)
+    .option(
+      '--refetch <share>',
+      'how often the model goes back after a lossy replacement',
+      decimal(1),
+      DEFAULT_ASSUMPTIONS.refetch,
+    );
+}
+
+export function withOutput(command: Command, markdown = false): Command {
+  command.optionsGroup('Output:').option('--json', 'print JSON');
+  if (markdown) command.addOption(new Option('--markdown', 'print Markdown').conflicts('json'));
+  return command.option('--redact', 'replace commands, paths and project names with stable labels');
+}

@@ -1,0 +1,68 @@
+import { dateRange, setTimeZone } from '../analysis/days.ts';
+import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../cost/assumptions.ts';
+import { BUILT_IN_PRICES, type PriceTable } from '../cost/prices.ts';
+import { type PolicyChoice, parsePolicy, runsCommands } from '../replay/parse-policy.ts';
+import type { Plan } from '../replay/plan.ts';
+import { canonicalModel } from '../session/model.ts';
+import { UsageError } from '../session/usage-error.ts';
+import type { ReplayFlags } from './flags.ts';
+
+export function choosePolicies(flags: ReplayFlags, defaults: string[]): PolicyChoice[] {
+  return [...new Set(flags.policy ?? defaults)].map(parsePolicy);
+}
+
+export function chooseOnePolicy({ policy = [] }: ReplayFlags, command: string, fallback?: string): PolicyChoice {
+  const [first = fallback, second] = policy;
+  if (first === undefined || second !== undefined)
+    throw new UsageError(`${command} takes exactly one --policy. Join several with +.`);
+  return parsePolicy(first);
+}
+
+/** Checks the flags and turns them into a plan. It also sets the process's time zone. */
+export async function makePlan(flags: ReplayFlags, choices: PolicyChoice[]): Promise<Plan> {
+  if (flags.timezone !== undefined) setTimeZone(flags.timezone);
+  const prices =
+    flags.prices === undefined ? BUILT_IN_PRICES : (await import('../cost/price-file.ts')).readPriceFile(flags.prices);
+  const given = Object.keys(DEFAULT_ASSUMPTIONS)
+    .map((key) => [key, flags[key as keyof Assumptions]])
+    .filter(([, value]) => value !== undefined);
+  const assumptions: Assumptions = { ...DEFAULT_ASSUMPTIONS, ...Object.fromEntries(given) };
+  assumptions.worker = pricedModel(assumptions.worker, '--worker', prices);
+  for (const part of choices.flatMap(({ parts }) => parts)) {
+    if (part.kind === 'built-in' && typeof part.options.model === 'string') {
+      const model = pricedModel(part.options.model, `${part.name}:model`, prices);
+      // The name goes to the API as it is, so a short one has to be completed.
+      if (!part.options.model.includes('claude-')) part.options.model = model;
+    }
+  }
+  return {
+    policies: flags.redact ? await Promise.all(choices.map(redactName)) : choices,
+    assumptions,
+    prices,
+    selection: { ...dateRange(flags, Date.now()), project: flags.project, session: flags.session },
+    hookEnv: Object.fromEntries((flags.env ?? []).map(parseVariable)),
+    summaryTokens: {},
+  };
+}
+
+/** A model's name in the price table. The `claude-` may be left off. */
+export function pricedModel(name: string, flag: string, { models }: PriceTable): string {
+  const model = [name, `claude-${name}`].map(canonicalModel).find((candidate) => Object.hasOwn(models, candidate));
+  if (model === undefined)
+    throw new UsageError(
+      `${flag}: there is no price for "${name}". Add it with --prices, or use one of ${Object.keys(models).join(', ')}.`,
+    );
+  return model;
+}
+
+function parseVariable(pair: string): [string, string] {
+  const [, key, value = ''] = /^([A-Za-z_]\w*)=(.*)$/s.exec(pair) ?? [];
+  if (key === undefined) throw new UsageError('--env takes KEY=VALUE.');
+  return [key, value];
+}
+
+export async function redactName(choice: PolicyChoice): Promise<PolicyChoice> {
+  return runsCommands(choice)
+    ? { ...choice, name: (await import('../redact/label.ts')).label('hook', choice.name) }
+    : choice;
+}

@@ -1,0 +1,57 @@
+import { createInterface } from 'node:readline/promises';
+import { mergeSamples, sampleCollector } from '../analysis/live-sample.ts';
+import { describeSending, type LiveMeasurement, measureSummaries } from '../analysis/measure-summaries.ts';
+import { createSummariser } from '../anthropic/summariser.ts';
+import { Prices } from '../cost/prices.ts';
+import type { Plan } from '../replay/plan.ts';
+import { bytes, count, counted, usd } from '../report/format.ts';
+import { printable } from '../report/printable.ts';
+import { UsageError } from '../session/usage-error.ts';
+import { type History, replayHistory } from './read-history.ts';
+
+export interface LiveFlags {
+  sample: number;
+  seed: number;
+  yes?: boolean;
+}
+
+const TIMEOUT_MS = 120_000;
+
+/** The one place where the command line uses the network. Undefined when no output would reach stage 2. */
+export async function measureLive(
+  history: History,
+  plan: Plan,
+  { sample: size, seed, yes }: LiveFlags,
+): Promise<LiveMeasurement | undefined> {
+  const apiKey = process.env.ANTHROPIC_API_KEY;
+  if (!apiKey) throw new UsageError('--live needs an API key in ANTHROPIC_API_KEY.');
+  const { groups } = await replayHistory(history, plan, sampleCollector, { size, seed });
+  const sample = mergeSamples(
+    groups.map(({ detail }) => detail),
+    size,
+  );
+  if (sample.outputs.length === 0) {
+    process.stderr.write('No output would reach stage 2, so --live sent nothing.\n');
+    return undefined;
+  }
+
+  const prices = new Prices(plan.prices);
+  const sending = describeSending(sample, prices);
+  const models = [...new Set(sample.outputs.map(({ model }) => model))].join(' and ');
+  const host = (process.env.ANTHROPIC_BASE_URL ?? '').replace(/\/\/[^/]*@/, '//') || 'the Anthropic API';
+  const notice =
+    `--live will send ${count(sample.outputs.length)} of ${counted(sample.population, 'large command output')} (${bytes(sending.bytes)}) from your ` +
+    `transcripts to ${models} at ${host}, with secrets masked. It can cost at most ${usd(Math.ceil(sending.maxUsd * 100) / 100, 2)}.`;
+  process.stderr.write(`${printable(notice)}\n`);
+  if (!yes && !(await confirm())) throw new UsageError('Nothing was sent. Confirm at the prompt, or pass --yes.');
+  return measureSummaries(sample, createSummariser(apiKey, { timeoutMs: TIMEOUT_MS }), prices);
+}
+
+async function confirm(): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+  const answer = await Promise.race([prompt.question('Send them? [y/N] ').catch(() => ''), closed]);
+  prompt.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

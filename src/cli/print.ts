@@ -1,0 +1,66 @@
+import { scrub } from '../redact/scrub.ts';
+import { SCHEMA_VERSION } from '../report/actual.ts';
+import { count } from '../report/format.ts';
+import { toMarkdown } from '../report/markdown.ts';
+import type { Page } from '../report/page.ts';
+import { printable, printableJson } from '../report/printable.ts';
+import type { Warning } from '../session/warnings.ts';
+import { layOut, toPlainText } from '../ui/lay-out.ts';
+import type { OutputFlags } from './flags.ts';
+
+const MIN_COLUMNS = 40;
+
+export function usesColour(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR || FORCE_COLOR === '0') return false;
+  return Boolean(FORCE_COLOR) || (process.stdout.isTTY === true && TERM !== 'dumb');
+}
+
+export async function printPage(page: Page): Promise<void> {
+  const columns = Math.max(MIN_COLUMNS, process.stdout.columns || Math.floor(Number(process.env.COLUMNS)) || 80);
+  const lines = layOut(page, Math.min(columns, 1000));
+  // Loading Ink takes longer than a small replay, so plain text goes without it.
+  process.stdout.write(
+    usesColour() ? (await import('../ui/screen.tsx')).toColouredText(lines, columns) : toPlainText(lines),
+  );
+}
+
+/** Prints warnings to stderr, and returns them as printed: redacted if need be, each with its first place. */
+export async function printWarnings(warnings: Warning[], { redact }: OutputFlags): Promise<Warning[]> {
+  const placed = (await scrub(warnings, redact === true)).map((warning) => ({
+    ...warning,
+    message: `${warning.message}: ${warning.sources[0]}`,
+  }));
+  for (const { code, message, count: times, sources } of placed) {
+    const more =
+      times > 1
+        ? ` (${count(times)} times${sources.length > 1 ? `; also ${sources.slice(1, 3).join(', ')}` : ''})`
+        : '';
+    process.stderr.write(`${printable(`warning [${code}] ${message}${more}`)}\n`);
+  }
+  return placed;
+}
+
+/** Prints a command's result in the form that the flags ask for, with secrets masked. Returns it as printed. */
+export async function printResult<Model extends object>(
+  model: Model,
+  warnings: Warning[],
+  flags: OutputFlags,
+  pageOf: (model: Model) => Page,
+): Promise<Model> {
+  const safe = await scrub(model, flags.redact === true);
+  const placed = await printWarnings(warnings, flags);
+  if (flags.json)
+    process.stdout.write(
+      `${printableJson(JSON.stringify({ schemaVersion: SCHEMA_VERSION, ...safe, warnings: placed }, null, 2))}\n`,
+    );
+  else if (flags.markdown) {
+    const notes = placed.map(({ message, count: times }) => ({
+      kind: 'text' as const,
+      label: 'Warning',
+      text: `${message} (${count(times)})`,
+    }));
+    process.stdout.write(toMarkdown([...pageOf(safe), ...notes]));
+  } else await printPage(pageOf(safe));
+  return safe;
+}

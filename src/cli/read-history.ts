@@ -1,0 +1,73 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { Plan } from '../replay/plan.ts';
+import { type Replayed, replayFiles } from '../replay/replay-files.ts';
+import type { Collector } from '../replay/replay-group.ts';
+import { UsageError } from '../session/usage-error.ts';
+import { Warnings } from '../session/warnings.ts';
+import { findFiles, historyFolders, type TranscriptFile } from '../transcript/find-files.ts';
+import { startProgress } from '../ui/progress.ts';
+import type { ReplayFlags } from './flags.ts';
+import { packagePath } from './package-path.ts';
+import { printWarnings } from './print.ts';
+
+/** The transcripts that a command was pointed at. */
+export interface History {
+  files: TranscriptFile[];
+  flags: ReplayFlags;
+  /** From finding the files. */
+  warnings: Warnings;
+}
+
+export async function findHistory(paths: string[], flags: ReplayFlags, withResultFiles = false): Promise<History> {
+  const warnings = new Warnings();
+  if (flags.demo) {
+    if (paths.length > 0) throw new UsageError('Give paths or --demo, not both.');
+    const files = await findFiles([packagePath('transcripts')], warnings);
+    return { files: files.map((file) => ({ ...file, name: relative(packagePath('.'), file.name) })), flags, warnings };
+  }
+  const places = paths.length > 0 ? paths : historyFolders(process.env);
+  const files = await findFiles(paths.length > 0 ? paths : places.filter(existsSync), warnings, withResultFiles);
+  if (files.length > 0) return { files, flags, warnings };
+  await printWarnings(warnings.list(), flags);
+  const looked = flags.redact
+    ? ''
+    : ` Looked for ${withResultFiles ? '.json and ' : ''}.jsonl files in:\n${places.map((place) => `  ${place}`).join('\n')}`;
+  throw new UsageError(
+    `No transcripts found.${looked}${withResultFiles ? '' : '\nName a file or folder, or see a sample with: hookreplay --demo'}`,
+  );
+}
+
+export interface ReplayedHistory<Detail> extends Replayed<Detail> {
+  warnings: Warnings;
+}
+
+/** Replays with a progress bar. It fails when nothing usable is left. */
+export async function replayHistory<Detail, Args>(
+  { files, flags, warnings: earlier }: History,
+  plan: Plan,
+  collector: Collector<Detail, Args>,
+  args: Args,
+): Promise<ReplayedHistory<Detail>> {
+  const warnings = new Warnings();
+  warnings.merge(earlier.list());
+  const progress = startProgress(process.stderr);
+  process.once('exit', progress.clear);
+  const options = { jobs: flags.jobs, workerScript: packagePath('dist/worker.js'), onProgress: progress.update };
+  const replayed = await replayFiles(files, plan, collector, args, warnings, options).finally(() => {
+    progress.clear();
+    process.off('exit', progress.clear);
+  });
+  if (replayed.tally.bill.sums.sessions > 0) return { ...replayed, warnings };
+
+  await printWarnings(warnings.list(), flags);
+  const filters = (['since', 'until', 'last', 'project', 'session'] as const)
+    .filter((flag) => flags[flag] !== undefined)
+    .map((flag) => `--${flag}`);
+  const where = `${files.length} ${files.length === 1 ? 'file' : 'files'}`;
+  throw new UsageError(
+    filters.length > 0
+      ? `No request in ${where} matches ${filters.join(' and ')}.`
+      : `No requests found in ${where}. See a sample with: hookreplay --demo`,
+  );
+}

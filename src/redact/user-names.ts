@@ -1,0 +1,22 @@
+const HOME = /(?:\b[A-Za-z]:|(?<![\w/])\/[a-z](?=\/Users\/))?[\\/]+(?:home|Users)[\\/]+([^\\/\s"':;|&<>()*$]+)/g;
+const NEUTRAL_HOME = '/home/user';
+// Replacing these everywhere would break commands, and they identify nobody.
+const GENERIC =
+  /^(user|root|dev|admin|test|app|src|node|git|ubuntu|runner|home|shared|code|build|tmp|bin|cat|head|tail|bash)$/i;
+
+/** The user names in the home folders that a text mentions. */
+export function userNamesIn(text: string): string[] {
+  return [...text.matchAll(HOME)].map((match) => match[1] ?? '');
+}
+
+/** Moves every home folder to `/home/user`, and replaces `names` wherever else they stand as a word. */
+export function hideUserNames(text: string, names: Iterable<string>): string {
+  let hidden = text;
+  // Longest first, because one name may start another, and a Windows name may hold a space.
+  for (const name of [...names].sort((a, b) => b.length - a.length)) {
+    if (name.length < 3 || GENERIC.test(name)) continue;
+    const escaped = name.replace(/[^\p{L}\p{N} ]/gu, '[^\\p{L}\\p{N}]');
+    hidden = hidden.replace(new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, 'giu'), 'user');
+  }
+  return hidden.replace(HOME, NEUTRAL_HOME).replace(/(?<![\w/.])\/root(?=[/\s"']|$)/g, NEUTRAL_HOME);
+}

@@ -1,0 +1,74 @@
+import { dayOf } from '../analysis/days.ts';
+import type { CostSplit } from '../cost/bill.ts';
+import type { Replayed } from '../replay/replay-files.ts';
+import { count, counted, dayRange } from './format.ts';
+import { type Block, line, type Page, toned } from './page.ts';
+
+export const SCHEMA_VERSION = 1;
+
+export interface Actual {
+  costUsd: number;
+  loggedCostUsd: number;
+  reportedCostUsd: number | null;
+  sessions: number;
+  requests: number;
+  unpricedModels: string[];
+  /** Some output counts are placeholders that nothing corrects, or some model has no price. */
+  lowerBound: boolean;
+  placeholderRequests: number;
+  calls: number;
+  bashCalls: number;
+  firstDay: string | null;
+  lastDay: string | null;
+  splitUsd: CostSplit;
+  cacheMisses: { count: number; costUsd: number };
+  pricesDate: string;
+}
+
+/** What every output about a history starts with. */
+export interface About {
+  demo: boolean;
+  actual: Actual;
+}
+
+export function describeHistory({ tally: { bill }, plan }: Replayed<unknown>, demo: boolean): About {
+  const { sums, firstMs, lastMs, unpricedModels } = bill;
+  return {
+    demo,
+    actual: {
+      costUsd: sums.costUsd,
+      loggedCostUsd: sums.loggedCostUsd,
+      reportedCostUsd: sums.unreported === 0 && sums.sessions > 0 ? sums.reportedCostUsd : null,
+      sessions: sums.sessions,
+      requests: sums.requests,
+      unpricedModels,
+      lowerBound: sums.placeholderRequests > 0 || unpricedModels.length > 0,
+      placeholderRequests: sums.placeholderRequests,
+      calls: sums.calls,
+      bashCalls: sums.bashCalls,
+      firstDay: Number.isFinite(firstMs) ? dayOf(firstMs) : null,
+      lastDay: Number.isFinite(lastMs) ? dayOf(lastMs) : null,
+      splitUsd: sums.split,
+      cacheMisses: { count: sums.misses, costUsd: sums.missUsd },
+      pricesDate: plan.prices.date,
+    },
+  };
+}
+
+export function titleOf(command: string, { actual, demo }: About): Page {
+  const days = actual.firstDay && actual.lastDay ? [dayRange(actual.firstDay, actual.lastDay)] : [];
+  const detail = [counted(actual.sessions, 'session'), ...days, counted(actual.requests, 'request')].join(' · ');
+  return [
+    { kind: 'title', text: `hookreplay ${command}`.trim(), detail },
+    demo && line(toned('warn', 'Demo: these figures come from a scripted model, not from real use.')),
+  ];
+}
+
+export function lowerBoundNote({ placeholderRequests, unpricedModels }: Actual): Block | false {
+  const causes = [
+    placeholderRequests > 0 &&
+      `${count(placeholderRequests)} ${placeholderRequests === 1 ? 'request lacks its' : 'requests lack their'} true output count`,
+    unpricedModels.length > 0 && `there is no price for ${unpricedModels.join(', ')}`,
+  ].filter(Boolean);
+  return causes.length > 0 && line(toned('warn', `The bill is a lower bound: ${causes.join(', and ')}.`));
+}

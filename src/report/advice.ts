@@ -1,0 +1,85 @@
+import { EXPORTABLE } from '../hook/plugin/exportable.ts';
+import { steeringLine } from '../policy/steering.ts';
+import type { PolicyChoice, PolicyPart } from '../replay/parse-policy.ts';
+import { quoteWord } from '../shell/quote.ts';
+import { percent, usd } from './format.ts';
+import type { PolicyResult } from './policy-result.ts';
+
+export interface Recommendation {
+  /** Null means: install nothing. */
+  policy: string | null;
+  savingUsd: number;
+  why: string;
+  step: string;
+}
+
+export function isExportable(part: PolicyPart): boolean {
+  return part.kind === 'built-in' && EXPORTABLE.some(({ name }) => name === part.name);
+}
+
+/** For a policy that is a setting and not a hook: what to write, and where. */
+export function manualStep(part: PolicyPart): { where: string; text: string } | undefined {
+  if (part.kind !== 'built-in') return undefined;
+  if (part.name === 'output-limit')
+    return { where: '~/.claude/settings.json', text: `"bashOutputMaxChars": ${part.options.chars}` };
+  return part.name === 'steering'
+    ? { where: 'CLAUDE.md', text: steeringLine(Number(part.options.minLines)) }
+    : undefined;
+}
+
+export function nearestExportable(part: PolicyPart): string {
+  if (part.kind !== 'built-in') return part.kind === 'filter' ? 'curator-plus' : 'haiku-shunt';
+  const { minLines, rawThreshold } = part.options;
+  if (part.name === 'curator')
+    return rawThreshold === 8000 ? 'curator-plus' : `curator-plus:rawThreshold=${rawThreshold}`;
+  return minLines === 350 ? 'haiku-shunt' : `haiku-shunt:minLines=${minLines}`;
+}
+
+function installStep({ name, parts }: PolicyChoice): string {
+  if (parts.some(isExportable) && parts.every((part) => isExportable(part) || manualStep(part))) {
+    return `hookreplay plugin --policy ${quoteWord(name)} --out hookreplay-plugin`;
+  }
+  const steps = parts.map((part) => {
+    const manual = manualStep(part);
+    if (manual) return `Add ${manual.text} to ${manual.where}`;
+    if (part.kind === 'hook') return "Add the hook to Claude Code's settings, or load its plugin";
+    if (part.kind === 'filter') return 'Run the filter from a PostToolUse hook that sets updatedToolOutput';
+    if (isExportable(part)) return `Export ${part.name} with hookreplay plugin`;
+    if (part.name === 'spotify-shunt') return 'Install the shunt plugin from github.com/spotify/portal-ai-plugins';
+    return `Set up the published wrapper, or its nearest kin: hookreplay plugin --policy ${nearestExportable(part)} --out hookreplay-plugin`;
+  });
+  return steps.join('. ');
+}
+
+/** The policy with a verdict whose headline is lowest, among those that `among` accepts. */
+export function bestPolicy(
+  results: PolicyResult[],
+  among: (result: PolicyResult) => boolean = () => true,
+): PolicyResult | undefined {
+  return results
+    .filter((result) => result.verdict !== null && among(result))
+    .sort((a, b) => a.expectedUsd - b.expectedUsd)[0];
+}
+
+export function recommend(results: PolicyResult[], choices: PolicyChoice[], costUsd: number): Recommendation {
+  const winner = bestPolicy(results, ({ verdict }) => verdict === 'saves');
+  const choiceOf = (result: PolicyResult): PolicyChoice => choices[results.indexOf(result)] as PolicyChoice;
+  if (winner) {
+    const savingUsd = costUsd - winner.expectedUsd;
+    const why = `Use ${winner.policy}, to save about ${usd(savingUsd)} (${percent(savingUsd / costUsd, 1)}).`;
+    return { policy: winner.policy, savingUsd, why, step: installStep(choiceOf(winner)) };
+  }
+  const maybe = bestPolicy(results, ({ verdict }) => verdict === 'depends');
+  const tunable = maybe && choiceOf(maybe).parts.every(({ kind }) => kind === 'built-in');
+  const why = maybe
+    ? 'Install nothing yet: no policy is a safe saving.'
+    : results.some(({ verdict }) => verdict !== null)
+      ? 'Install nothing: no policy saves 1% of this bill.'
+      : 'Nothing: these policies only restate their assumptions.';
+  return {
+    policy: null,
+    savingUsd: 0,
+    why,
+    step: tunable ? `hookreplay sweep --policy ${quoteWord(maybe.policy)}` : 'nothing',
+  };
+}

@@ -1,4 +1,4 @@
-import { isErrorLine, stripEscapes } from './output-lines.ts';
+import { mayBeError, stripEscapes } from './output-lines.ts';
 
 // Only a time that opens a line is a log's own. One further in may be the data.
 const TIMESTAMP =
@@ -22,7 +22,7 @@ export function cleanOutput(text: string): string {
 function lastFrames(line: string): string | string[] {
   if (!line.includes('\r')) return line;
   const frames = line.split('\r').filter((frame) => frame.trim() !== '');
-  return frames.length === 0 ? '' : frames.filter((frame, index) => index === frames.length - 1 || isErrorLine(frame));
+  return frames.length === 0 ? '' : frames.filter((frame, index) => index === frames.length - 1 || mayBeError(frame));
 }
 
 function runAt(lines: string[], start: number): { count: number; folded: string } {
@@ -35,9 +35,9 @@ function runAt(lines: string[], start: number): { count: number; folded: string 
   const repeats = lengthOf((next) => next === line);
   const gist = line.replace(TIMESTAMP, '$1');
   // When an error happened is part of the error.
-  if (gist !== line && /[A-Za-z]/.test(gist) && !isErrorLine(line)) {
+  if (gist !== line && /[A-Za-z]/.test(gist) && !mayBeError(line)) {
     const count = lengthOf(
-      (next) => TIMESTAMP.test(next) && next.replace(TIMESTAMP, '$1') === gist && !isErrorLine(next),
+      (next) => TIMESTAMP.test(next) && next.replace(TIMESTAMP, '$1') === gist && !mayBeError(next),
     );
     const last = TIMESTAMP.exec(lines[start + count - 1] as string)?.[2];
     if (count > repeats) return { count, folded: `${line} [×${count}, last at ${last}]` };

@@ -7,18 +7,23 @@ const ESCAPE = new RegExp(
 const ERROR_LINE =
   /\b(\w*error|errors|err|fail(?:s|ed|ure|ures|ing)?|fatal|panic(?:ked)?|\w*exception|traceback|segfault|denied)\b|[✗✘✖]/i;
 
+// How tools report an error, as against source code that only mentions one.
+const REPORTED_ERROR =
+  /\b(?:[A-Z]\w*(?:Error|Exception)|[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| TS\d+)?:(?: |$)|\b(?:ERROR|ERR!|FAIL|FAILED|FATAL)(?!\w)|^Traceback|\b[1-9]\d* (?:failed|failing|errors?)\b|[✗✘✖]/;
+
 export function stripEscapes(text: string): string {
   return text.includes(ESC) ? text.replace(ESCAPE, '') : text;
 }
 
-export function isErrorLine(line: string): boolean {
+/** Wide on purpose: a cleaner uses it to decide what it must not touch. */
+export function mayBeError(line: string): boolean {
   return ERROR_LINE.test(line);
 }
 
 /** The distinct lines of an output that report an error. */
-export function errorLines(text: string): Set<string> {
+export function errorLines(text: string, isError = (line: string): boolean => REPORTED_ERROR.test(line)): Set<string> {
   const lines = stripEscapes(text).split(/[\r\n]/);
-  return new Set(lines.filter(isErrorLine).map((line) => line.trim()));
+  return new Set(lines.filter(isError).map((line) => line.trim()));
 }
 
 /** How many distinct error lines of `original` appear nowhere in `shown`. */

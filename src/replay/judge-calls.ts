@@ -69,8 +69,9 @@ function judgeSize(outcome: Outcome, { call, printed, output, recorded }: Step, 
   if (!printed || !output) return;
   const { decision, reason, rewrite } = outcome.decision;
   const mayBeOver = exceeds(thresholds, printed.maxLines, printed.maxBytes, printed.whole);
-  // What a rewritten call printed is not what it would have printed untouched.
-  if (decision === 'deny') outcome.needless = !mayBeOver && recorded.result?.hook === undefined;
+  // A rewritten call, or one that the client refused as too large, did not print what it asked for.
+  const printedAsAsked = recorded.result?.hook === undefined && recorded.result?.view?.kind !== 'too-large';
+  if (decision === 'deny') outcome.needless = !mayBeOver && printedAsAsked;
   if (decision !== 'allow' || !mayBeOver || isWorker(call.agentType) || rewrite === 'unpriced') return;
   if (rewrite && rewrite.limit <= thresholds.minLines) return;
   const shape = reason === 'deny-cap' ? 'deny-cap' : printed.shape;

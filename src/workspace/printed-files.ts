@@ -1,6 +1,6 @@
 import type { Files, Printed } from '../session/files.ts';
-import type { RawOutput } from '../session/raw-output.ts';
-import type { FileView } from '../session/session.ts';
+import { type RawOutput, rawOutput } from '../session/raw-output.ts';
+import type { ToolResult } from '../session/session.ts';
 import { type CommandAnalysis, type FileRead, linesInRange, type ShellShape } from '../shell/analysis.ts';
 
 /** The file contents in a call's raw output. */
@@ -8,8 +8,9 @@ export interface PrintedFiles extends Printed {
   shape: ShellShape | 'plain' | 'window';
 }
 
-export function printedByRead(view: FileView | undefined, windowed: boolean): PrintedFiles {
-  const { lines, bytes } = view?.kind === 'text' ? view : { lines: 0, bytes: 0 };
+export function printedByRead(result: ToolResult | undefined, windowed: boolean): PrintedFiles {
+  const unseen = result?.shortened ? rawOutput(result) : { lines: 0, bytes: 0 };
+  const { lines, bytes } = result?.view?.kind === 'text' ? result.view : unseen;
   return {
     minLines: lines,
     maxLines: lines,

@@ -84,7 +84,7 @@ export class Workspace {
 
   printedBy(call: ToolCall): PrintedFiles | undefined {
     const { command, output } = this.context(call);
-    if (call.tool === 'Read') return printedByRead(call.result?.view, isWindowed(call.input));
+    if (call.tool === 'Read') return printedByRead(call.result, isWindowed(call.input));
     return command && output && command.reads.length > 0
       ? printedByCommand(command, output, this.filesAt(call))
       : undefined;

@@ -35,7 +35,7 @@ test.each(readdirSync(`${SHARED}/recordings/2.1.112`))(
   async (name) => {
     const { folder, projects, truth } = recording(name, '2.1.112');
     const { actual } = await replay([projects, ...truth.runs.map((run) => `${folder}/${run.stream}`)]);
-    expect(actual.costUsd).toBeCloseTo(
+    expect(actual.reportedCostUsd).toBeCloseTo(
       truth.runs.reduce((sum, run) => sum + run.total_cost_usd, 0),
       6,
     );

@@ -1,0 +1,154 @@
+// npm run bench -- FOLDER [--size MB] [--runs N] [--only report,startup,…]
+import { existsSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { copyUnderFreshIds, writeDays, writeLongSession } from './loads.mjs';
+import { show, stopwatch } from './measure.mjs';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    size: { type: 'string', default: '500' },
+    runs: { type: 'string', default: '5' },
+    only: { type: 'string', default: 'report,sweep,startup,long,last,hook,plugin' },
+  },
+});
+const [folder] = positionals;
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const node = (...args) => ({ argv: [process.execPath, ...args] });
+const hookreplay = (...args) => node(here('../../dist/hookreplay.js'), ...args);
+
+const scratch = mkdtempSync(join(tmpdir(), 'hookreplay-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+process.on('SIGINT', () => process.exit(130));
+const time = stopwatch(scratch, Number(values.runs));
+
+function load(megabytes = Number(values.size)) {
+  const target = join(scratch, `load-${megabytes}`);
+  if (!existsSync(target)) copyUnderFreshIds(folder, target, megabytes);
+  return target;
+}
+
+function ccusage(config) {
+  const command = node(here('../../node_modules/ccusage/src/cli.js'), 'claude', 'monthly', '--offline', '--json');
+  return { ...command, env: { CLAUDE_CONFIG_DIR: config } };
+}
+
+const BENCHMARKS = {
+  report() {
+    const commands = {
+      ccusage: ccusage(load()),
+      'split and parse, 1 thread': node(here('parse-loop.mjs'), load()),
+      hookreplay: hookreplay(load()),
+    };
+    show(
+      `The default report on ${values.size} MB. Target: 2× the wall time of ccusage, in 400 MB.`,
+      time(commands),
+      'ccusage',
+    );
+  },
+  scale() {
+    const results = time({ once: hookreplay(load()), 'ten times as much': hookreplay(load(values.size * 10)) }, 3);
+    show(`${values.size} MB and ten times that. Target: 11× the time, in 1 GB.`, results, 'once');
+  },
+  sweep() {
+    const sweep = hookreplay('sweep', load(), '--vary', 'minLines=100,150,200,250,350,500,650,800,1200,2000');
+    show(
+      'A sweep. Target: 2× one report.',
+      time({ 'one policy': hookreplay(load(), '--policy', 'haiku-shunt'), 'ten points': sweep }),
+      'one policy',
+    );
+  },
+  startup() {
+    const commands = {
+      node: node('-e', ''),
+      '--version': hookreplay('--version'),
+      '--help': hookreplay('--help'),
+      '--demo': hookreplay('--demo'),
+      '--demo, in colour': { ...hookreplay('--demo'), env: { FORCE_COLOR: '1' } },
+    };
+    show('Starting. Target: 1.5× bare node, and 5× for the demo.', time(commands, 41), 'node');
+  },
+  long() {
+    const session = (requests) => hookreplay(writeLongSession(join(scratch, `long-${requests}`), requests));
+    show(
+      'One long session. Target: 12×.',
+      time({ '2,000 requests': session(2000), '20,000 requests': session(20_000) }),
+      '2,000 requests',
+    );
+  },
+  last() {
+    const [year, week] = [365, 7].map((days) => writeDays(join(scratch, `days-${days}`), days));
+    const commands = {
+      'a week of files': hookreplay(week),
+      'a year, --last 7d': hookreplay(year, '--last', '7d'),
+      'a year': hookreplay(year),
+    };
+    show('A date range.', time(commands), 'a week of files');
+  },
+  hook() {
+    const script = join(scratch, 'hook.sh');
+    writeFileSync(
+      script,
+      '#!/bin/sh\nfile=$(jq -r ".tool_input.file_path // empty")\n[ -f "$file" ] && [ "$(wc -l <"$file")" -gt 350 ] && exit 2\nexit 0\n',
+      { mode: 0o755 },
+    );
+    const { replay } = time({ replay: hookreplay(load(20), '--policy', script, '--json') }, 1);
+    const { runs } = JSON.parse(replay.stdout).policies[0].health;
+    const payload = join(scratch, 'payload.json');
+    writeFileSync(payload, JSON.stringify({ tool_name: 'Bash', tool_input: { command: 'ls' } }));
+    const { loop } = time(
+      { loop: { argv: ['sh', '-c', 'for i in $(seq 200); do "$0" <"$1"; done', script, payload] } },
+      3,
+    );
+    const cores = availableParallelism();
+    const own = { wall: (loop.wall * runs) / 200 / cores, cpu: (loop.cpu * runs) / 200, megabytes: loop.megabytes };
+    show(
+      `${runs} calls through a jq hook. Target: 1.3× its own time over ${cores} cores.`,
+      { 'the hook alone': own, replay },
+      'the hook alone',
+    );
+  },
+  plugin() {
+    const plugin = join(scratch, 'plugin');
+    time({ export: hookreplay('plugin', '--policy', 'haiku-shunt:maxDenies=1000+curator-plus', '--out', plugin) }, 1);
+    writeFileSync(join(scratch, 'large.ts'), 'const value = compute(input);\n'.repeat(3000));
+    writeFileSync(join(scratch, 'huge.log'), 'a line of a log, of the usual length for one\n'.repeat(100_000));
+    truncateSync(join(scratch, 'huge.log'), 2 ** 31);
+    const call = (name, event) => {
+      writeFileSync(
+        join(scratch, name),
+        JSON.stringify({ session_id: 's', cwd: scratch, hook_event_name: 'PreToolUse', ...event }),
+      );
+      return {
+        ...node(join(plugin, 'hooks/hook.cjs')),
+        stdin: join(scratch, name),
+        env: { CLAUDE_PLUGIN_DATA: join(scratch, 'data') },
+      };
+    };
+    const noisy = { stdout: '\x1b[32mcompiling a module\x1b[0m\n'.repeat(900), stderr: '', interrupted: false };
+    const commands = {
+      node: node('-e', ''),
+      'deny a Read': call('read', { tool_name: 'Read', tool_input: { file_path: 'large.ts' } }),
+      'deny a Read of 2 GB': call('huge', { tool_name: 'Read', tool_input: { file_path: 'huge.log' } }),
+      'deny a command': call('bash', { tool_name: 'Bash', tool_input: { command: 'cd . && cat large.ts | cat' } }),
+      'clean 25 KB': call('post', {
+        hook_event_name: 'PostToolUse',
+        tool_name: 'Bash',
+        tool_input: { command: 'make' },
+        tool_response: noisy,
+      }),
+    };
+    show('The exported plugin. Target: 1.5× bare node.', time(commands, 41), 'node');
+  },
+};
+
+const chosen = values.only.split(',');
+if (!folder || !chosen.every((name) => name in BENCHMARKS) || !(values.size > 0 && values.runs > 0)) {
+  console.error(`Usage: npm run bench -- FOLDER [--size MB] [--runs N] [--only ${Object.keys(BENCHMARKS)}]`);
+  process.exit(2);
+}
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}`);
+for (const name of chosen) BENCHMARKS[name]();

@@ -1,6 +1,6 @@
 // Bundles src into dist: the command, its worker, and the two scripts that `hookreplay plugin` exports.
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -53,19 +53,38 @@ function licences(...results) {
 }
 
 rmSync('dist', { recursive: true, force: true });
-const cli = await build({
+// The entry is CommonJS and holds only the command line, because that starts quickest. It imports the chosen command.
+const commandsApart = {
+  name: 'commands-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({
+      path: `./${basename(path, '.ts')}.js`,
+      external: true,
+    })),
+};
+const entry = await build({
   ...common,
-  entryPoints: { hookreplay: 'src/cli/main.ts', worker: 'src/cli/worker.ts' },
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/hookreplay.cjs',
+  format: 'cjs',
+  plugins: [commandsApart],
+  banner: { js: '#!/usr/bin/env node' },
+});
+chmodSync('dist/hookreplay.cjs', 0o755);
+
+const commands = await build({
+  ...common,
+  entryPoints: ['src/cli/commands/*.ts', 'src/cli/worker.ts'],
+  entryNames: '[name]',
   outdir: 'dist',
   format: 'esm',
   splitting: true,
   external: Object.keys(dependencies),
   plugins: [noDevtools],
   banner: {
-    js: "#!/usr/bin/env node\nimport { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
 });
-chmodSync('dist/hookreplay.js', 0o755);
 
 for (const name of ['hook', 'hook-stage2']) {
   const outfile = `dist/plugin/${name}.cjs`;
@@ -78,4 +97,4 @@ for (const name of ['hook', 'hook-stage2']) {
   });
   writeFileSync(outfile, `\n/* Bundled with:\n\n${licences(hook).replaceAll('*/', '* /')}*/\n`, { flag: 'a' });
 }
-writeFileSync(NOTICES, licences(cli));
+writeFileSync(NOTICES, licences(entry, commands));

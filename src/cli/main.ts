@@ -20,12 +20,15 @@ function fail(error: unknown): void {
   process.exit(name === 'UsageError' ? EXIT_USAGE : EXIT_FAILURE);
 }
 
+function exitQuietlyOnClosedPipe(stream: NodeJS.WriteStream): void {
+  stream.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit() : fail(error)));
+}
+
 const program = createProgram().hook('preAction', () => {
+  exitQuietlyOnClosedPipe(process.stderr);
   // Leaving through `exit` runs the clean-up of hooks, scratch trees and the terminal.
   for (const [signal, code] of Object.entries(SIGNAL_EXITS)) process.on(signal, () => process.exit(code));
 });
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => (error.code === 'EPIPE' ? process.exit() : fail(error)));
-}
+exitQuietlyOnClosedPipe(process.stdout);
 process.on('uncaughtException', fail);
 program.parseAsync().catch(fail);

@@ -7,9 +7,9 @@ import { sessionsCollector } from '../analysis/sessions.ts';
 import { casesCollector } from '../regression/collect-cases.ts';
 import { diffCollector } from '../regression/diff.ts';
 import { type Collector, type GroupResult, replayGroup, startEngine } from '../replay/replay-group.ts';
-import type { WorkerSetup } from '../replay/worker-pool.ts';
+import { drain } from '../replay/shared-queue.ts';
+import type { WorkerSetup, WorkerTask } from '../replay/worker-pool.ts';
 import { Warnings } from '../session/warnings.ts';
-import type { TranscriptFile } from '../transcript/find-files.ts';
 
 const COLLECTORS: Collector<unknown, never>[] = [
   totalsCollector,
@@ -27,8 +27,8 @@ const COLLECTORS: Collector<unknown, never>[] = [
 const { plan, collector: name, args } = workerData[1] as WorkerSetup;
 const engine = startEngine(plan, new Warnings());
 
-export default async function replayInWorker(files: TranscriptFile[]): Promise<GroupResult<unknown>> {
+export default async function replayInWorker({ queue, thread }: WorkerTask): Promise<GroupResult<unknown>[]> {
   const collector = COLLECTORS.find((candidate) => candidate.name === name);
   if (!collector) throw new Error(`No collector is named ${name}`);
-  return replayGroup(files, await engine, collector, args as never);
+  return drain(queue, thread, async (files) => replayGroup(files, await engine, collector, args as never));
 }

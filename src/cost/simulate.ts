@@ -29,6 +29,7 @@ export function simulate(
   const deltaUsd = new Float64Array(segments.length);
   const deltaTokens = new Float64Array(segments.length);
   const simulation: Simulation = { deltaUsd, deltaTokens, extraTurns: 0, netTokens: 0 };
+  if (changes.size === 0 && segments.every(({ up, request }) => up || overheadTokens(request) === 0)) return simulation;
   const reacted = new Set<ResponseChange>();
   const changeIn = ({ request }: Segment): ResponseChange | undefined =>
     changes.size > 0 && request.previous && !request.compacted ? changes.get(request.previous) : undefined;

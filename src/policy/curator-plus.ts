@@ -3,7 +3,7 @@ import { MARKER } from '../session/marker.ts';
 import type { BuiltIn } from './built-in.ts';
 import { cleanOutput } from './clean-output.ts';
 import { CURATOR_OPTIONS, type CuratorOptions } from './curator.ts';
-import { errorLines, mayBeError } from './output-lines.ts';
+import { errorLines } from './output-lines.ts';
 import type { Afterwards, Awaitable, Call, Host, NewText, Output } from './policy.ts';
 
 const KEPT_FILE = /\/output\/[0-9a-f]{16}\.txt/;
@@ -39,7 +39,7 @@ function curate(call: Call, output: Output, options: CuratorOptions, host: Host)
   if (!options.stage2 || inputBytes <= options.llmThreshold) return stage1;
 
   // Error lines are passed on as they are, so that no summary can lose one.
-  const errors = [...errorLines(cleaned, mayBeError)];
+  const errors = [...errorLines(cleaned, true)];
   const withErrors = (summary: string): NewText =>
     withNote('Summarised', [summary, ...errors.filter((line) => !summary.includes(line))].join('\n'));
   const { model, summaryTokens } = options;

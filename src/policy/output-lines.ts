@@ -11,6 +11,9 @@ const ERROR_LINE =
 const REPORTED_ERROR =
   /\b(?:[A-Z]\w*(?:Error|Exception)|[Ee]rror|[Ff]atal|panic)(?:\[\w+\]| TS\d+)?:(?: |$)|\b(?:ERROR|ERR!|FAIL|FAILED|FATAL)(?!\w)|^Traceback|\b[1-9]\d* (?:failed|failing|errors?)\b|[✗✘✖]/;
 
+// Far quicker to rule out than the pattern above, every match of which holds one of these.
+const REPORTED_HINT = /rror[:[]|rror TS|Exception|atal[:[ ]|panic|ERR|FA[IT]|Traceback|\d (?:fail|err)|[✗✘✖]/;
+
 export function stripEscapes(text: string): string {
   return text.includes(ESC) ? text.replace(ESCAPE, '') : text;
 }
@@ -20,15 +23,19 @@ export function mayBeError(line: string): boolean {
   return ERROR_LINE.test(line);
 }
 
-/** The distinct lines of an output that report an error. */
-export function errorLines(text: string, isError = (line: string): boolean => REPORTED_ERROR.test(line)): Set<string> {
-  const lines = stripEscapes(text).split(/[\r\n]/);
-  return new Set(lines.filter(isError).map((line) => line.trim()));
+/** The distinct lines of an output that report an error, or with `widely`, that may. */
+export function errorLines(text: string, widely = false): Set<string> {
+  const pattern = widely ? ERROR_LINE : REPORTED_ERROR;
+  const plain = stripEscapes(text);
+  const lines = widely || REPORTED_HINT.test(plain) ? plain.split(/[\r\n]/) : [];
+  return new Set(lines.filter((line) => pattern.test(line)).map((line) => line.trim()));
 }
 
 /** How many distinct error lines of `original` appear nowhere in `shown`. */
 export function countLostErrorLines(original: string, shown: string): number {
+  const errors = errorLines(original);
+  if (errors.size === 0) return 0;
   const kept = stripEscapes(shown);
   const keptLines = new Set(kept.split('\n').map((line) => line.trim()));
-  return [...errorLines(original)].filter((line) => !keptLines.has(line) && !kept.includes(line)).length;
+  return [...errors].filter((line) => !keptLines.has(line) && !kept.includes(line)).length;
 }

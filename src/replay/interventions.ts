@@ -7,7 +7,7 @@ import type { ToolResult } from '../session/session.ts';
 import { prefixBytes } from '../session/text-size.ts';
 import { resolvePath } from '../shell/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Outcome } from './judge-calls.ts';
+import { isUntouched, type Outcome } from './judge-calls.ts';
 import type { Plan } from './plan.ts';
 import type { Step } from './step.ts';
 
@@ -37,6 +37,7 @@ export function toInterventions(steps: Step[], outcomes: Outcome[], sizing: Sizi
     const { recorded } = step;
     const { result } = recorded;
     const outcome = outcomes[index] as Outcome;
+    if (neverSaved.size === 0 && isUntouched(outcome)) return;
     const { decision, replacement } = outcome;
     const contextBytes = Buffer.byteLength(decision.context ?? '') + Buffer.byteLength(outcome.context ?? '');
     const acts = decision.decision === 'deny' || replacement || typeof decision.rewrite === 'object';
@@ -66,7 +67,8 @@ export function toInterventions(steps: Step[], outcomes: Outcome[], sizing: Sizi
 }
 
 function readsAny({ call }: Step, paths: Set<string>): boolean {
-  const named = call.command?.named.map((resolve) => resolve()) ?? [];
+  const mentions = String(call.input.command).includes('tool-results');
+  const named = (mentions && call.command?.named.map((resolve) => resolve())) || [];
   const searched = typeof call.input.path === 'string' ? resolvePath(call.cwd, call.input.path) : undefined;
   return (
     paths.has(call.path ?? searched ?? '') ||

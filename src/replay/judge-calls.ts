@@ -82,3 +82,11 @@ function judgeSize(outcome: Outcome, { call, printed, output, recorded }: Step, 
 export function isReplaced({ replacement, decision }: Outcome): boolean {
   return replacement !== undefined || typeof decision.rewrite === 'object';
 }
+
+/** The usual case: the policy let the call be, and was right to. */
+export function isUntouched({ decision, replacement, context, leak, possibleLeak }: Outcome): boolean {
+  return (
+    decision.decision === 'allow' &&
+    !(decision.rewrite || decision.context || replacement || context || leak || possibleLeak)
+  );
+}

@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { compareText, sum } from '../session/lists.ts';
 import { Warnings } from '../session/warnings.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
@@ -19,9 +18,10 @@ import {
   startEngine,
 } from './replay-group.ts';
 import type { LoadedPolicy } from './replay-session.ts';
+import { type ReplayOne, replayInThreads, replaySideBySide } from './schedule.ts';
+import { bytesOf, type Group } from './shared-queue.ts';
 import { mapSideBySide } from './side-by-side.ts';
 import { mergeTallies, type Tally } from './tally.ts';
-import { startPool } from './worker-pool.ts';
 
 export interface RunOptions {
   /** Sessions replayed at once. By default one a core, and no workers for small inputs. */
@@ -40,8 +40,6 @@ export interface Replayed<Detail> {
   /** Files that end before the date range, and were not read. */
   skippedFiles: number;
 }
-
-type Group = TranscriptFile[];
 
 // Below this, starting workers takes longer than they save.
 const MIN_POOL_BYTES = 48 << 20;
@@ -71,46 +69,35 @@ export async function replayFiles<Detail, Args>(
   const worthIt = options.jobs !== undefined || sum(groups, bytesOf) >= MIN_POOL_BYTES;
   const pool =
     options.workerScript && !external && threads > 1 && worthIt
-      ? await startPool<Detail>(options.workerScript, threads, { plan, collector: collector.name, args })
+      ? await (await import('./worker-pool.ts')).startPool<Detail>(options.workerScript, threads - 1, {
+          plan,
+          collector: collector.name,
+          args,
+        })
       : undefined;
 
-  const progress = { done: 0, total: 0 };
-  const replayAll = (batch: Group[]): Promise<(GroupResult<Detail> & { files: Group })[]> => {
-    progress.total += sum(batch, bytesOf);
-    // A second task for each worker waits in the pool, so that none idles while its result comes back.
-    return mapLargestFirst(batch, pool ? threads * 2 : external ? jobs : 1, async (group) => {
-      let left = 1;
-      const advance = (share: number): void => {
-        left -= share;
-        progress.done += share * bytesOf(group);
-        options.onProgress?.(progress.done, progress.total);
-      };
-      const result = await (pool?.replay(group) ??
-        replayGroup(group, engine, collector, args, external ? advance : undefined));
-      advance(left);
-      // Plain files are read without yielding, and Ctrl-C is only noticed between turns of the event loop.
-      if (!pool) await setImmediate();
-      return { ...result, files: group };
-    });
+  const replayAll = (batch: Group[]): Promise<GroupResult<Detail>[]> => {
+    const largestFirst = batch.toSorted((a, b) => bytesOf(b) - bytesOf(a));
+    const total = sum(batch, bytesOf);
+    const replay: ReplayOne<Detail> = (group, onShare) => replayGroup(group, engine, collector, args, onShare);
+    const onBytes = (done: number): void => options.onProgress?.(done, total);
+    return external
+      ? replaySideBySide(largestFirst, jobs, replay, onBytes)
+      : replayInThreads(largestFirst, pool, replay, onBytes);
   };
 
   try {
     // A user's hook is slow and may keep state, so sessions are matched up first and each call meets it once.
-    const scan = (batch: Group[]): Promise<(GroupLinks & { files: Group })[]> =>
+    const scan = (batch: Group[]): Promise<GroupLinks[]> =>
       external
-        ? mapLargestFirst(batch, 1, async (group) => ({
-            ...linksOf(await readSession(group, new Warnings(), false)),
-            files: group,
-          }))
+        ? mapSideBySide(batch, 1, async (group) => linksOf(group, await readSession(group, new Warnings(), false)))
         : replayAll(batch);
     const scanned = await scan(groups);
     const parents = [...old].filter((group) => scanned.some((later) => mayInherit(later, group)));
     for (const group of parents) old.delete(group);
     const sets = joinBySharedIds([...scanned, ...(await scan(parents))]);
 
-    const alone = external
-      ? []
-      : (sets.filter((set) => set.length === 1).flat() as (GroupResult<Detail> & { files: Group })[]);
+    const alone = external ? [] : (sets.filter((set) => set.length === 1).flat() as GroupResult<Detail>[]);
     const together = sets
       .filter((set) => external || set.length > 1)
       .map((set) => set.flatMap((item) => item.files).sort(byPath));
@@ -132,25 +119,13 @@ export async function replayFiles<Detail, Args>(
 }
 
 /** A fork's total includes its parent's, so a parent from before the date range is read after all. */
-function mayInherit(later: GroupLinks & { files: Group }, earlier: Group): boolean {
+function mayInherit(later: GroupLinks, earlier: Group): boolean {
   const projectOf = ([file]: Group): string => dirname(sessionFolder(file?.path ?? ''));
   return (
     earlier.some((file) => file.modifiedMs >= later.inheritsSinceMs) && projectOf(later.files) === projectOf(earlier)
   );
 }
 
-function bytesOf(group: Group): number {
-  return sum(group, (file) => file.bytes);
-}
-
 function byPath(a: TranscriptFile | undefined, b: TranscriptFile | undefined): number {
   return compareText(a?.path ?? '', b?.path ?? '');
-}
-
-function mapLargestFirst<T>(groups: Group[], width: number, work: (group: Group) => Promise<T>): Promise<T[]> {
-  return mapSideBySide(
-    groups.toSorted((a, b) => bytesOf(b) - bytesOf(a)),
-    width,
-    work,
-  );
 }

@@ -20,6 +20,7 @@ export interface Collector<Detail, Args = undefined> {
 
 /** What ties a group of files to others. */
 export interface GroupLinks {
+  files: TranscriptFile[];
   /** Hashes of its session and message ids. */
   ids: Float64Array;
   /** Its client totals may include runs from this time on that it does not hold. */
@@ -55,7 +56,7 @@ export async function replayGroup<Detail, Args>(
     );
     const replay = await replaySession(session, engine, warnings, onProgress);
     const tally = tallyReplay(replay, warnings);
-    return { ...linksOf(session), tally, detail: collector.collect(replay, args), warnings: warnings.list() };
+    return { ...linksOf(files, session), tally, detail: collector.collect(replay, args), warnings: warnings.list() };
   } catch (error) {
     if (error instanceof Error && error.name === 'UsageError') throw error;
     throw failureIn(files, error);
@@ -70,9 +71,10 @@ export function failureIn(files: TranscriptFile[], cause: unknown): Error {
   });
 }
 
-export function linksOf({ requests, runs }: Session): GroupLinks {
+export function linksOf(files: TranscriptFile[], { requests, runs }: Session): GroupLinks {
   const sessionIds = new Set([...requests.map(({ thread }) => thread.sessionId), ...runs.map((run) => run.sessionId)]);
   return {
+    files,
     ids: Float64Array.from([...sessionIds, ...requests.map(({ id }) => id)].map(hash)),
     inheritsSinceMs: runs.reduce((first, run) => Math.min(first, run.inheritsSinceMs ?? Infinity), Infinity),
   };

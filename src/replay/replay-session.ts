@@ -89,13 +89,18 @@ export async function replaySession(
     });
     policies.push({ choice, policy, ...judged, interventions, simulations });
   }
+  let costs: CarryingCosts | undefined;
   return {
     plan,
     prices,
     session,
     billed,
     ledger,
-    costs: carryingCosts(ledger),
+    // Most sessions of a report have no call whose cost is asked for.
+    get costs(): CarryingCosts {
+      costs ??= carryingCosts(ledger);
+      return costs;
+    },
     workspace,
     steps,
     billedSteps,

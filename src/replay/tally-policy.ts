@@ -3,7 +3,7 @@ import { carriedUsd } from '../cost/carrying-costs.ts';
 import { countLostErrorLines, errorLines } from '../policy/output-lines.ts';
 import type { HookHealth } from '../policy/policy.ts';
 import type { Request } from '../session/session.ts';
-import { isReplaced, type LeakShape, type Outcome } from './judge-calls.ts';
+import { isReplaced, isUntouched, type LeakShape, type Outcome } from './judge-calls.ts';
 import type { PolicyReplay, Replay } from './replay-session.ts';
 import type { Step } from './step.ts';
 
@@ -91,6 +91,7 @@ export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | 
   const deniedFiles = new Map<string, boolean>();
   for (const step of replay.billedSteps) {
     const outcome = run.outcomes[step.recorded.index] as Outcome;
+    if (isUntouched(outcome)) continue;
     countCall(sums, step, outcome, replay);
     if (outcome.decision.decision !== 'deny') continue;
     const { path } = outcome.decision;
@@ -108,23 +109,38 @@ export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | 
   }
   sums.netTokens = run.simulations.targeted.netTokens;
 
-  const bySession = new Map<string, ByReaction<number>>();
   for (const reaction of REACTIONS) {
-    const { deltaUsd, extraTurns } = run.simulations[reaction];
+    const { extraTurns } = run.simulations[reaction];
     sums.extraTurns[reaction] = extraTurns;
     sums.pacedTurns[reaction] = paceMs === undefined ? 0 : extraTurns;
     sums.extraMs[reaction] = extraTurns * (paceMs ?? 0);
-    for (const { index, thread } of replay.session.requests) {
-      const delta = deltaUsd[index] ?? 0;
-      if (delta === 0) continue;
-      const own = bySession.get(thread.sessionId) ?? byReaction(() => 0);
-      bySession.set(thread.sessionId, own);
-      own[reaction] += delta;
-      sums.deltaUsd[reaction] += delta;
-    }
   }
-  tally.sessions = [...bySession].map(([sessionId, deltaUsd]) => ({ sessionId, deltaUsd }));
+  tally.sessions = deltaBySession(replay.session.requests, run.simulations);
+  for (const { deltaUsd } of tally.sessions)
+    for (const reaction of REACTIONS) sums.deltaUsd[reaction] += deltaUsd[reaction];
   return tally;
+}
+
+function deltaBySession(
+  requests: Request[],
+  { targeted, window, delegate, page }: PolicyReplay['simulations'],
+): SessionDelta[] {
+  const sessions: SessionDelta[] = [];
+  let current: SessionDelta | undefined;
+  for (const { index, thread } of requests) {
+    if (current?.sessionId !== thread.sessionId) {
+      current = sessions.find(({ sessionId }) => sessionId === thread.sessionId);
+      if (!current) {
+        current = { sessionId: thread.sessionId, deltaUsd: byReaction(() => 0) };
+        sessions.push(current);
+      }
+    }
+    current.deltaUsd.targeted += targeted.deltaUsd[index] ?? 0;
+    current.deltaUsd.window += window.deltaUsd[index] ?? 0;
+    current.deltaUsd.delegate += delegate.deltaUsd[index] ?? 0;
+    current.deltaUsd.page += page.deltaUsd[index] ?? 0;
+  }
+  return sessions;
 }
 
 function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcome, replay: Replay): void {

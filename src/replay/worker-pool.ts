@@ -1,6 +1,7 @@
-import type { TranscriptFile } from '../transcript/find-files.ts';
+import { setFlagsFromString } from 'node:v8';
 import type { Plan } from './plan.ts';
 import { failureIn, type GroupResult } from './replay-group.ts';
+import { abandon, groupOfThread, type SharedQueue } from './shared-queue.ts';
 
 /** What each worker is told once. */
 export interface WorkerSetup {
@@ -9,34 +10,40 @@ export interface WorkerSetup {
   args: unknown;
 }
 
+export interface WorkerTask {
+  queue: SharedQueue;
+  thread: number;
+}
+
 export interface WorkerPool<Detail> {
-  replay(files: TranscriptFile[]): Promise<GroupResult<Detail>>;
+  workers: number;
+  /** Has every worker take from the queue until it is empty. Thread 0 is the caller's own. */
+  drain(queue: SharedQueue): Promise<GroupResult<Detail>[]>;
   close(): Promise<void>;
 }
 
-// Most of what a worker parses is garbage at once. A young generation this large lets it die there.
-const YOUNG_GENERATION_MB = 48;
-
 export async function startPool<Detail>(
   script: string,
-  threads: number,
+  workers: number,
   setup: WorkerSetup,
 ): Promise<WorkerPool<Detail>> {
+  // Node 20 optimises eagerly, in every thread, and with all cores busy that costs more than it gains.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=3000000');
   const { Tinypool } = await import('tinypool');
-  const pool = new Tinypool({
-    filename: script,
-    minThreads: threads,
-    maxThreads: threads,
-    workerData: setup,
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
-  });
-  // A worker that dies between tasks fails the next task, which names its file.
+  const pool = new Tinypool({ filename: script, minThreads: workers, maxThreads: workers, workerData: setup });
+  // A worker that dies fails its task, which is where we report it.
   pool.on('error', () => {});
+  const run = (task: WorkerTask): Promise<GroupResult<Detail>[]> =>
+    pool.run(task).catch((error: Error) => {
+      abandon(task.queue);
+      throw error.message.startsWith('Could not replay ')
+        ? Object.assign(error, { name: 'ReplayFailure' })
+        : failureIn(groupOfThread(task.queue, task.thread), error);
+    });
   return {
-    replay: (files) =>
-      pool.run(files).catch((error: Error) => {
-        throw error.message.startsWith('Could not replay ') ? error : failureIn(files, error);
-      }),
+    workers,
+    drain: async (queue) =>
+      (await Promise.all(Array.from({ length: workers }, (_, index) => run({ queue, thread: index + 1 })))).flat(),
     close: () => pool.destroy(),
   };
 }

@@ -88,7 +88,6 @@ export interface ToolResult {
   ran: boolean;
   /** What a hook that was installed at the time did to the call. */
   hook: 'denied' | 'changed' | undefined;
-  timeMs: number | undefined;
   view: FileView | undefined;
   shortened: Shortened | undefined;
   change: FileChange | undefined;

@@ -19,6 +19,8 @@ export interface Place {
   home: string;
 }
 
+const PLAIN_WORD = /^(?:[\w./:=,%-]+|'([^']*)'|"([^"$`\\]*)")$/;
+
 export const DYNAMIC: Operand = { kind: 'dynamic' };
 
 export function literal(value: string): Argument {
@@ -34,6 +36,9 @@ export function readWord(word: CommandArgument | Word, onScript: (script: Parsed
     if (word.value.type === 'Word') readWord(word.value, onScript);
     return literal(word.text);
   }
+  // Most words need no second look, and the parser splits a word into parts only when asked.
+  const plain = PLAIN_WORD.exec(word.text);
+  if (plain) return literal(plain[1] ?? plain[2] ?? word.text);
   const argument: Argument = {
     value: word.value,
     kind: 'literal',

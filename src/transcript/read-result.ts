@@ -10,7 +10,6 @@ import { readShortened } from './read-shortened.ts';
 export interface ResultRow {
   block: Fields;
   row: Fields;
-  timeMs: number | undefined;
   /** The folder where the client saved this session's oversized results. */
   resultsFolder: string;
 }
@@ -42,21 +41,22 @@ export function readResult(call: ToolCall, from: ResultRow, keepText: boolean): 
   const result: ToolResult = {
     text: keepText || isError || call.tool === 'Bash' ? text : '',
     bytes: Buffer.byteLength(text),
-    lines: countLines(text),
+    lines: 0,
     attachments,
     isError,
     ran: !denied && !(isError && !view && (permission?.decision === 'reject' || NEVER_RAN.test(opening))),
     hook: denied ? 'denied' : changed ? 'changed' : undefined,
-    timeMs: from.timeMs,
     view: denied ? undefined : view,
     shortened: readShortened(call.tool, text, detail, from.resultsFolder),
     change: undefined,
     response: keepText ? response : undefined,
   };
-  if (isError) return result;
-  if (call.tool === 'Read') {
+  if (call.tool === 'Read' && !isError) {
     result.view = attachments > 0 ? { kind: 'binary' } : readFileView(call.input, text, detail, keepText);
-  } else if (WRITING_TOOLS.has(call.tool)) result.change = readFileChange(call.tool, call.input, detail, keepText);
+  } else if (WRITING_TOOLS.has(call.tool) && !isError) {
+    result.change = readFileChange(call.tool, call.input, detail, keepText);
+  }
+  result.lines = result.view?.kind === 'text' && !result.shortened ? result.view.lines : countLines(text);
   return result;
 }
 

@@ -27,7 +27,7 @@ export class RowReader {
   #cwd = '';
   #version: string | undefined;
   #line = 0;
-  #timeMs: number | undefined;
+  #lastTimestamp: unknown;
   #clockMs = 0;
   #tipId: string | undefined;
   #sinceTotal = { requestIds: [] as string[], compacted: false };
@@ -52,7 +52,7 @@ export class RowReader {
       if (!this.log.projects.has(this.#sessionId)) this.log.projects.set(this.#sessionId, cwd);
     }
     if (row.subtype === 'init' && asList(row.agents).includes(READER_AGENT)) this.log.withPlugin.add(this.#sessionId);
-    this.#setTime(row);
+    this.#lastTimestamp = row.timestamp ?? this.#lastTimestamp;
 
     if (row.type === 'cost-state' || row.type === 'result') this.#readTotal(row);
     else {
@@ -64,10 +64,11 @@ export class RowReader {
     }
   }
 
-  #setTime(row: Fields): void {
-    const timeMs = typeof row.timestamp === 'string' ? Date.parse(row.timestamp) : Number.NaN;
-    this.#timeMs = Number.isNaN(timeMs) ? undefined : timeMs;
+  /** Parsing dates is slow, so only the rows whose time is needed get it. */
+  #readTime(timestamp: unknown): number | undefined {
+    const timeMs = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
     if (timeMs > this.#clockMs) this.#clockMs = timeMs;
+    return Number.isNaN(timeMs) ? undefined : timeMs;
   }
 
   #readChained(row: Fields, agentId: string | undefined, rank: number): void {
@@ -91,7 +92,7 @@ export class RowReader {
     const callId = asText(row.parentToolUseID);
     const agentId = asText(data?.agentId) ?? callId ?? 'progress';
     if (callId) this.log.agentCallIds.set(agentId, callId);
-    if (nested.timestamp !== undefined) this.#setTime(nested);
+    nested.timestamp ??= row.timestamp;
     this.#readChained(nested, agentId, Rank.progress);
   }
 
@@ -108,17 +109,18 @@ export class RowReader {
     if (isMain) this.log.endedInError.delete(this.#sessionId);
 
     const source = this.#source();
+    const timeMs = this.#readTime(row.timestamp);
     const id = asText(message.id) || asText(row.requestId) || asText(row.uuid) || `${this.file.path}:${this.#line}`;
     let draft = this.log.drafts.get(id);
     if (!draft) {
-      const request = newRequest(id, message, at, source, this.#timeMs);
+      const request = newRequest(id, message, at, source, timeMs);
       draft = { request, previousId: at.responseId, rank, clockMs: this.#clockMs, finished: false };
       this.log.drafts.set(id, draft);
       this.#sinceTotal.requestIds.push(id);
     }
     if (isMain) this.#tipId = id;
     if (!takeUsage(draft, message)) this.#warn('bad-usage');
-    const place = { cwd: this.#cwd, cwdIsInitial: rank === Rank.stream, timeMs: this.#timeMs, source };
+    const place = { cwd: this.#cwd, cwdIsInitial: rank === Rank.stream, timeMs, source };
     if (!repeated && !takeContent(draft.request, message.content, place, this.log.calls)) this.#warn('bad-row');
     if (at.responseId === id) return at;
     return { thread: at.thread, responseId: id, added: NOTHING_ADDED, compacted: false, toolsChanged: false };
@@ -148,7 +150,7 @@ export class RowReader {
       return;
     }
     this.#resultsFolder ??= join(sessionFolder(this.file.path), 'tool-results');
-    const result: ResultRow = { block, row, timeMs: this.#timeMs, resultsFolder: this.#resultsFolder };
+    const result: ResultRow = { block, row, resultsFolder: this.#resultsFolder };
     const call = this.log.calls.get(id);
     if (call) call.result ??= readResult(call, result, this.keepText);
     else this.log.strayResults.set(id, result);
@@ -183,6 +185,7 @@ export class RowReader {
     this.recognised = true;
     const onBad = (): void => this.#warn('bad-usage');
     const usage = asFields(row.usage);
+    this.#readTime(this.#lastTimestamp);
     this.log.totals.push({
       kind: row.type === 'result' ? 'result' : 'state',
       sessionId: this.#sessionId,

@@ -1,5 +1,3 @@
-import cliTruncate from 'cli-truncate';
-import stringWidth from 'string-width';
 import { type Span, type Text, toSpans } from '../report/page.ts';
 import { printable } from '../report/printable.ts';
 
@@ -11,8 +9,16 @@ const MAX_CELL_CHARS = 2000;
 // Text and the symbols of our own screens, which are all one column wide.
 const NARROW = /^[ -~·×–−…↵→←↑↓━│┿█-▏▁-▇●✓✗]*$/;
 
+// Setting up the Unicode tables takes as long as starting Node, so they are required only for text that needs them.
 export function widthOf(text: string): number {
-  return NARROW.test(text) ? text.length : stringWidth(text);
+  return NARROW.test(text) ? text.length : (require('string-width') as typeof import('string-width')).default(text);
+}
+
+function truncate(text: string, width: number, position: 'start' | 'end'): string {
+  if (NARROW.test(text))
+    return position === 'end' ? `${text.slice(0, width - 1)}…` : `…${text.slice(text.length - width + 1)}`;
+  const overflowing = position === 'end' ? `${text}  ` : `  ${text}`;
+  return (require('cli-truncate') as typeof import('cli-truncate')).default(overflowing, width, { position });
 }
 
 export function lineWidth(line: Line): number {
@@ -38,12 +44,12 @@ export function pad(line: Line, width: number, align?: 'right'): Line {
 /** Shortens a line to `width`, with an ellipsis where it was cut. */
 export function cut(line: Line, width: number, position: 'start' | 'end' = 'end'): Line {
   if (lineWidth(line) <= width) return line;
+  if (width < 1) return [];
   const kept: Line = [];
   let room = width;
   for (const span of position === 'end' ? line : line.toReversed()) {
     const fits = widthOf(span.text) < room;
-    const whole = position === 'end' ? `${span.text}  ` : `  ${span.text}`;
-    kept.push(fits ? span : { ...span, text: cliTruncate(whole, room, { position }) });
+    kept.push(fits ? span : { ...span, text: truncate(span.text, room, position) });
     if (!fits) break;
     room -= widthOf(span.text);
   }

@@ -4,8 +4,8 @@ import { pushTo } from '../session/lists.ts';
 import { sizeInDenial } from '../session/marker.ts';
 import { type RawOutput, rawOutput } from '../session/raw-output.ts';
 import type { Session, Thread, ToolCall, ToolResult } from '../session/session.ts';
-import { analyseCommand } from '../shell/analyse-command.ts';
 import type { CommandAnalysis } from '../shell/analysis.ts';
+import { analyseWhenNeeded } from '../shell/defer-analysis.ts';
 import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
 import { type EditPlaces, laterEditCoverage } from './later-edits.ts';
 import { matchPaths } from './match-paths.ts';
@@ -163,7 +163,7 @@ function contextOf({ tool, input, result }: ToolCall, cwd: string, home: string)
     cwd,
     home,
     path: file === undefined ? undefined : resolveToolPath(cwd, home, file),
-    command: text === undefined ? undefined : analyseCommand(text, cwd, home),
+    command: text === undefined ? undefined : analyseWhenNeeded(text, cwd, home),
     output: tool === 'Bash' && result?.ran ? rawOutput(result) : undefined,
   };
 }

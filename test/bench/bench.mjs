@@ -18,7 +18,7 @@ const { values, positionals } = parseArgs({
 const [folder] = positionals;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const node = (...args) => ({ argv: [process.execPath, ...args] });
-const hookreplay = (...args) => node(here('../../dist/hookreplay.js'), ...args);
+const hookreplay = (...args) => node(here('../../dist/hookreplay.cjs'), ...args);
 
 const scratch = mkdtempSync(join(tmpdir(), 'hookreplay-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));

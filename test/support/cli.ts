@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { scratch } from './scratch.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const BIN = `${ROOT}dist/hookreplay.js`;
+export const BIN = `${ROOT}dist/hookreplay.cjs`;
 
 /** Starts the built command with a scratch home and nothing of the caller's environment but PATH. */
 export function start(args, { env = {}, cwd = ROOT, node = [], bin = BIN } = {}) {

@@ -1,0 +1,41 @@
+// Programs that print, count or change files whatever their arguments, as readers.ts and programs.ts know them.
+const PROGRAMS =
+  'cat|less|more|bat|batcat|head|tail|nl|tac|sed|g?awk|tee|wc|rm|mv|cp|ln|truncate|patch|black|rustfmt|' +
+  'perl|ruby|prettier|biome|eslint|gofmt|goimports|ruff|rubocop|clang-format';
+const GIT_ACTIONS =
+  'show|cat-file|checkout|switch|restore|reset|pull|merge|rebase|apply|am|cherry-pick|revert|clean|stash';
+
+const WORD_START = String.raw`(?<![\w.-])`;
+const WORD_END = String.raw`(?![\w./-])`;
+const PROGRAM = new RegExp(`${WORD_START}(?:${PROGRAMS})${WORD_END}`);
+// Other interpreters only count when their inline code opens a file.
+const OPENS_FILE = /(?:open|Path|readFileSync|\.read|file_get_contents)\(/;
+const GIT_ACTION = new RegExp(`${WORD_START}(?:${GIT_ACTIONS})${WORD_END}`);
+// A filter with no file of its own, and redirections that write no file.
+const HARMLESS =
+  /\| *(?:(?:head|tail)(?: +-n ?\+?\d+| +-\d+)?|wc +-l) *(?=$|[;&|)\n])|[12&]?> *\/dev\/null(?=$|[\s;&|)])|2>&1(?=$|[\s;&|)])/g;
+// A commit or pull request message, passed the way Claude Code is told to.
+const MESSAGE = /(?<= (?:-m|--body) )"\$\(cat <<'EOF'\n(?:(?!EOF).*\n)*EOF\n *\)"/g;
+const MATCH_ALL =
+  /(?:\s|-e)(?:(\\?["'])(?:\.\*?|\^|\\?\$)?\1|\.\*|\^|\\?\$)(?=$|[\s;&|)"'`])|(?:grep|rg)(?: +-\S+)* +\.(?=$|[\s;&|)])/;
+const MAX_SKIPPED_CHARS = 4000;
+
+/**
+ * False only for a command that surely prints no file and changes none. Most commands are such, and parsing them all
+ * would take a third as long as reading the transcripts.
+ */
+export function mayTouchFiles(command: string): boolean {
+  if (command.length > MAX_SKIPPED_CHARS || command.includes("$'")) return true;
+  // Quotes can split a program's name, as in `c"a"t`.
+  const words = command
+    .replace(MESSAGE, 'message')
+    .replace(HARMLESS, ' ')
+    .replace(/\\\n|["'\\]/g, '');
+  return (
+    words.includes('>') ||
+    PROGRAM.test(words) ||
+    OPENS_FILE.test(words) ||
+    (words.includes('git') && GIT_ACTION.test(words)) ||
+    (/grep|rg/.test(words) && MATCH_ALL.test(command))
+  );
+}

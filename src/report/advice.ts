@@ -61,7 +61,12 @@ export function bestPolicy(
     .sort((a, b) => a.expectedUsd - b.expectedUsd)[0];
 }
 
-export function recommend(results: PolicyResult[], choices: PolicyChoice[], costUsd: number): Recommendation {
+export function recommend(
+  results: PolicyResult[],
+  choices: PolicyChoice[],
+  costUsd: number,
+  hasPlugin: boolean,
+): Recommendation {
   const winner = bestPolicy(results, ({ verdict }) => verdict === 'saves');
   const choiceOf = (result: PolicyResult): PolicyChoice => choices[results.indexOf(result)] as PolicyChoice;
   if (winner) {
@@ -71,10 +76,11 @@ export function recommend(results: PolicyResult[], choices: PolicyChoice[], cost
   }
   const maybe = bestPolicy(results, ({ verdict }) => verdict === 'depends');
   const tunable = maybe && choiceOf(maybe).parts.every(({ kind }) => kind === 'built-in');
+  const nothing = hasPlugin ? 'Install nothing more' : 'Install nothing';
   const why = maybe
-    ? 'Install nothing yet: no policy is a safe saving.'
+    ? `${nothing}: no policy is a safe saving.`
     : results.some(({ verdict }) => verdict !== null)
-      ? 'Install nothing: no policy saves 1% of this bill.'
+      ? `${nothing}: no policy saves 1% of this bill.`
       : 'Nothing: these policies only restate their assumptions.';
   return {
     policy: null,

@@ -44,10 +44,7 @@ const GROUPS_SHOWN = 20;
 export function auditPage(audit: AuditReport, regrouped: boolean, top: number | undefined): Page {
   return [
     ...titleOf('audit', audit),
-    labelled('Actual bill', [
-      strong(usd(audit.totalUsd)),
-      dim('  at API list prices; a subscription pays differently'),
-    ]),
+    labelled('Actual bill', [strong(usd(audit.totalUsd)), dim(' at API list prices, not plan fees')]),
     lowerBoundNote(audit.actual),
     GAP,
     ...(regrouped ? groups(audit, Math.max(top ?? 0, GROUPS_SHOWN)) : causes(audit)),

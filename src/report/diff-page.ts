@@ -96,7 +96,7 @@ export function diffPage(diff: DiffReport, top: number): Page {
     ),
     line(
       dim(
-        `The model's reaction is simulated, ${describePageShare(diff.assumptions)}. Each side's leaks are judged by its own threshold.`,
+        `The bills are estimates, ${describePageShare(diff.assumptions)}. Each side's leaks are judged by its own threshold.`,
       ),
     ),
     ...list('Newly denied', diff.newlyDenied),

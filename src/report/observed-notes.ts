@@ -21,7 +21,11 @@ function whatCameNext(reactions: ObservedHooks['reactions']): string {
 }
 
 /** What hooks that were really installed did. */
-export function observedNotes({ denials, rewrites, reactions, plugin }: ObservedHooks, labelWidth: number): Page {
+export function observedNotes(
+  { denials, rewrites, reactions, plugin }: ObservedHooks,
+  labelWidth: number,
+  details: boolean,
+): Page {
   const cleaned =
     plugin.cleaned > 0
       ? `, ${counted(plugin.cleaned, 'output')} cleaned from ${bytes(plugin.bytesBefore)} to ${bytes(plugin.bytesAfter)}`
@@ -38,6 +42,7 @@ export function observedNotes({ denials, rewrites, reactions, plugin }: Observed
         labelWidth,
       ),
     denials + rewrites > plugin.denials + plugin.cleaned &&
+      (details || rewrites > 0 || whatCameNext(reactions) !== '') &&
       labelled('Real hooks', `${did} on record.${whatCameNext(reactions)}`, labelWidth),
   ];
 }

@@ -12,17 +12,13 @@ export const VERDICTS = {
 } satisfies Record<string, Span>;
 
 export function describePageShare({ pageShare, pageShareFrom, observedDenials }: PageShare): string {
-  if (pageShareFrom === 'default') return 'assuming it pages 1 time in 3';
-  const often = `it pages ${percent(pageShare)} of the time`;
-  return pageShareFrom === 'flag'
-    ? `assuming ${often}`
-    : `if ${often}, as after ${count(observedDenials)} real denials`;
+  if (pageShareFrom === 'default') return 'assuming the model pages 1 time in 3';
+  if (pageShareFrom === 'flag') return `assuming the model pages ${percent(pageShare)} of the time`;
+  return `paging ${percent(pageShare)} of the time, as after ${count(observedDenials)} real denials`;
 }
 
 function explainVerdict(result: PolicyResult, { actual }: Report): string {
   const { verdict, tippingPoint, denials, replaced, simulatedUsd } = result;
-  const paging = denials > 0 ? 'pages through' : 'fetches all of';
-  const what = denials > 0 ? 'denied files' : 'shortened outputs';
   if (verdict === null) return 'No verdict: it only restates its assumptions.';
   if (verdict === 'saves') {
     return Math.max(...Object.values(simulatedUsd)) <= actual.costUsd
@@ -32,7 +28,7 @@ function explainVerdict(result: PolicyResult, { actual }: Report): string {
   if (verdict === 'depends') {
     return tippingPoint === null
       ? 'It turns on what the model does next.'
-      : `Pays unless the model ${paging} ${percent(tippingPoint)} of ${what}.`;
+      : `Pays unless the model pages ${percent(tippingPoint)} of the time.`;
   }
   if (denials + replaced === 0) return 'It changes no call in this history.';
   if (denials > 0 && denials === result.alreadyHooked) return 'A hook had already stopped every call it denies.';
@@ -44,9 +40,8 @@ function explainVerdict(result: PolicyResult, { actual }: Report): string {
 /** A policy's verdict, what it may harm, and how solid its figure is. */
 export function policyNotes(result: PolicyResult, report: Report, labelWidth: number): Page {
   const { actual, assumptions } = report;
-  const { verdict, tokens, harm, simulatedUsd } = result;
+  const { verdict, tokens, harm } = result;
   const saved = percent(shareOf(actual.costUsd - result.expectedUsd, actual.costUsd), 1);
-  const reacts = simulatedUsd.page !== simulatedUsd.targeted;
   const turns = headline(harm.extraTurns, assumptions.pageShare);
   const harms = [
     harm.deniedFiles > 0 &&
@@ -69,7 +64,7 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
     result.runsToConfirm !== null &&
       verdict !== null &&
       verdict !== 'skip' &&
-      `an A/B needs ${count(result.runsToConfirm)} runs an arm at 11% noise`,
+      `an A/B needs ${count(result.runsToConfirm)} runs an arm, at 11% noise`,
   ];
   const list = (name: string, items: (string | false)[]): Page[number] =>
     items.some(Boolean) && labelled(dim(name), items.filter(Boolean).join(' · '), labelWidth);
@@ -82,7 +77,7 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
     tokens.affected > 0 &&
       labelled(
         '',
-        `Tokens kept out: ${percent(tokens.keptOut / tokens.affected)}. Dollars saved: ${saved}${reacts ? `, ${describePageShare(assumptions)}` : ''}.`,
+        `Tokens kept out: ${percent(tokens.keptOut / tokens.affected)}. Dollars saved: ${saved}.`,
         labelWidth,
       ),
     list('Harm', harms),

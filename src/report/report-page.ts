@@ -1,7 +1,7 @@
 import { lowerBoundNote, titleOf } from './actual.ts';
 import { bestPolicy } from './advice.ts';
 import { barText, rangeBar } from './drawings.ts';
-import { count, counted, percent, shareOf, signedPercent, usd } from './format.ts';
+import { count, percent, shareOf, signedPercent, usd } from './format.ts';
 import { liveNote, observedNotes } from './observed-notes.ts';
 import {
   type Block,
@@ -9,6 +9,7 @@ import {
   dim,
   GAP,
   labelled,
+  line,
   type Page,
   type Row,
   right,
@@ -18,7 +19,7 @@ import {
   table,
   toned,
 } from './page.ts';
-import { policyNotes } from './policy-notes.ts';
+import { describePageShare, policyNotes } from './policy-notes.ts';
 import type { PolicyResult } from './policy-result.ts';
 import type { Report } from './report.ts';
 
@@ -48,24 +49,26 @@ export function reportPage(report: Report, details: boolean): Page {
     ...titleOf('', report),
     labelled('Actual bill', [
       strong(usd(actual.costUsd)),
-      dim('  at API list prices; a subscription pays differently'),
+      actual.lowerBound && toned('warn', ', a lower bound,'),
+      dim(' at API list prices, not plan fees'),
     ]),
     costSplit(report),
-    lowerBoundNote(actual),
+    (details || actual.unpricedModels.length > 0) && lowerBoundNote(actual),
     GAP,
     policyTable(report),
-    GAP,
+    line(dim(`Estimates, ${describePageShare(report.assumptions)}. Worst to best: 4 reactions.`)),
+    (details || policies.length <= MAX_EXPLAINED) && GAP,
     ...explained.flatMap((result) => [...policyNotes(result, report, LABEL_WIDTH), details && GAP]),
     otherVerdicts(policies.filter((result) => !explained.includes(result))),
     liveNote(report.live, LABEL_WIDTH),
-    ...observedNotes(report.observed, LABEL_WIDTH),
+    ...observedNotes(report.observed, LABEL_WIDTH, details),
     leaker &&
       labelled('Top leaks', [
+        leaker !== best && dim(`${leaker.policy}: `),
         leaker.leaksByShape
-          .slice(0, 3)
+          .slice(0, leaker === best ? 3 : 2)
           .map(({ shape, calls, costUsd }) => `${shape} ${usd(costUsd)} (${count(calls)})`)
           .join(' · '),
-        leaker !== best && dim(` past ${leaker.policy}`),
       ]),
     cacheMisses.costUsd > bestSavingUsd &&
       labelled('Cache misses', [
@@ -74,7 +77,7 @@ export function reportPage(report: Report, details: boolean): Page {
       ]),
     labelled(toned('accent', 'Do this'), [
       strong(recommendation.why),
-      recommendation.policy === null && isCommand && ' Try other thresholds:',
+      recommendation.policy === null && isCommand && ' To tune one:',
     ]),
     recommendation.step !== 'nothing' &&
       labelled('', isCommand ? code(recommendation.step, 'accent') : `${recommendation.step}.`),
@@ -104,7 +107,8 @@ function costSplit({ actual: { splitUsd, costUsd } }: Report): Block {
 function policyTable({ actual: { costUsd }, policies }: Report): Block {
   const saving = (simulatedUsd: number): number => shareOf(costUsd - simulatedUsd, costUsd);
   const savings = ({ simulatedUsd }: PolicyResult): number[] => Object.values(simulatedUsd).map(saving);
-  const all = policies.flatMap(savings);
+  // A bound would dwarf the ranges that matter.
+  const all = policies.filter(({ verdict }) => verdict !== null).flatMap(savings);
   const rows = policies.map((result): Row => {
     const [worst, best] = [Math.min(...savings(result)), Math.max(...savings(result))];
     const cell = (text: string, tone?: Tone): Span => toned(result.verdict === null ? 'dim' : tone, text);
@@ -121,7 +125,7 @@ function policyTable({ actual: { costUsd }, policies }: Report): Block {
         cell(usd(result.expectedUsd)),
         share(saving(result.expectedUsd)),
         share(worst),
-        rangeBar(worst, best, Math.min(...all), Math.max(...all)),
+        result.verdict === null ? '' : rangeBar(worst, best, Math.min(...all), Math.max(...all)),
         share(best),
       ],
     };
@@ -149,5 +153,5 @@ function otherVerdicts(others: PolicyResult[]): Block | false {
     const title = verdict === null ? 'Reference' : verdict.replace(/^./, (first) => first.toUpperCase());
     return names.length > 0 ? `${title}: ${names.join(', ')}.` : [];
   });
-  return groups.length > 0 && labelled(counted(others.length, 'other'), groups.join(' '));
+  return groups.length > 0 && labelled('Others', groups.join(' '));
 }

@@ -25,6 +25,6 @@ export function buildReport(replayed: Replayed<unknown>, options: { demo?: boole
     policies,
     assumptions: { ...plan.assumptions, ...share },
     observed: tally.observed,
-    recommendation: recommend(policies, plan.policies, about.actual.costUsd),
+    recommendation: recommend(policies, plan.policies, about.actual.costUsd, tally.observed.plugin.sessions > 0),
   };
 }

@@ -76,7 +76,7 @@ export function sweepPage(sweep: SweepReport): Page {
         ],
       })),
     ),
-    line(dim(`* best in its column. The headline simulates the model, ${describePageShare(sweep.assumptions)}.`)),
+    line(dim(`* best in its column. The headline is an estimate, ${describePageShare(sweep.assumptions)}.`)),
     GAP,
     labelled(
       'Best',

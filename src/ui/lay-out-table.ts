@@ -8,9 +8,9 @@ interface Sized extends Column {
 }
 
 const MIN_CUT_WIDTH = 14;
-const MIN_DRAWING_WIDTH = 5;
+const MIN_DRAWING_WIDTH = 4;
 
-/** Fits a table to a width. It first cuts long text, then narrows the gaps, then continues in a second table. */
+/** Fits a table to a width. It drops ornaments, narrows the gaps, cuts long text, and last continues in a second table. */
 export function layOutTable(columns: Column[], rows: Row[], width: number): Line[] {
   const cells = rows.map((row) =>
     row.cells.map((cell, index) =>
@@ -24,16 +24,21 @@ export function layOutTable(columns: Column[], rows: Row[], width: number): Line
     );
     return { ...column, index, width: column.drawingWidth ? Math.max(widest, MIN_DRAWING_WIDTH) : widest };
   });
+  const full = (column: Sized): number => column.width;
   const least = (column: Sized): number => (column.cut ? Math.min(column.width, MIN_CUT_WIDTH) : column.width);
-  const needed = (set: Sized[], gap: number, of: (column: Sized) => number): number =>
-    sum(set, of) + gap * (set.length - 1);
   const required = sized.filter((column) => !column.optional);
-  const essential = required.filter((column) => !column.drawingWidth || column.title !== '' || columns.length <= 2);
-
-  const whole = [sized, required].find((set) => needed(set, 2, (column) => column.width) <= width);
-  const gap = whole || needed(essential, 2, least) <= width ? 2 : 1;
-  if (whole || needed(essential, gap, least) <= width || essential.length <= 2)
-    return draw(shareWidth(whole ?? essential, gap, width), gap, cells, rows, width);
+  const essential = required.filter((column) => !isOrnament(column) || columns.length <= 2);
+  const attempts = [
+    [sized, 2, full],
+    [required, 2, full],
+    [essential, 2, full],
+    [essential, 1, full],
+    [essential, 2, least],
+    [essential, 1, least],
+  ] as const;
+  const [set, gap] = attempts.find((attempt) => needed(attempt[0], attempt[1], attempt[2]) <= width) ?? [];
+  if (set || essential.length <= 2)
+    return draw(shareWidth(set ?? essential, gap ?? 1, width), gap ?? 1, cells, rows, width);
 
   const [first, ...others] = essential as [Sized, ...Sized[]];
   const parts: Sized[][] = [[first]];
@@ -49,10 +54,22 @@ export function layOutTable(columns: Column[], rows: Row[], width: number): Line
   ]);
 }
 
+function isOrnament(column: Sized | undefined): boolean {
+  return column?.drawingWidth !== undefined && column.title === '';
+}
+
+function gapBefore(columns: Sized[], at: number, gap: number): number {
+  return at === 0 ? 0 : isOrnament(columns[at]) || isOrnament(columns[at - 1]) ? 1 : gap;
+}
+
+function needed(columns: Sized[], gap: number, widthOfColumn: (column: Sized) => number): number {
+  return columns.reduce((total, column, at) => total + gapBefore(columns, at, gap) + widthOfColumn(column), 0);
+}
+
 /** Takes what is missing from the widest text, and gives what is spare to the drawings. */
 function shareWidth(columns: Sized[], gap: number, width: number): Sized[] {
   const fitted = columns.map((column) => ({ ...column }));
-  let spare = width - sum(fitted, (column) => column.width) - gap * (fitted.length - 1);
+  let spare = width - needed(fitted, gap, (column) => column.width);
   for (; spare < 0; spare++) {
     const [widest] = fitted.filter((column) => column.cut && column.width > 1).sort((a, b) => b.width - a.width);
     if (!widest) break;
@@ -72,7 +89,7 @@ function draw(columns: Sized[], gap: number, cells: (Line | Drawing)[][], rows: 
     columns.flatMap((column, at) => {
       const cell = cellOf(column);
       const line = typeof cell === 'function' ? cell(column.width) : cut(cell, column.width, column.cut);
-      return [spaces(at > 0 ? gap : 0), ...pad(line, column.width, column.align)];
+      return [spaces(gapBefore(columns, at, gap)), ...pad(line, column.width, column.align)];
     });
   return [
     join(({ title, cut: position, width: room }) => (position ? cut([dim(title)], room) : [dim(title)])),

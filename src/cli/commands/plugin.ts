@@ -36,6 +36,7 @@ export async function run(flags: ReplayFlags & { out?: string }): Promise<void> 
       ...(summarises
         ? ['Stage 2 is on: with ANTHROPIC_API_KEY set, the hook sends large outputs, masked, to the API.']
         : []),
+      ...['', 'Replay this very plugin, with its own standing text:', `  hookreplay --policy ${folder}`],
       ...['', 'Try it for one session:', `  claude --plugin-dir ${folder}`],
       ...[
         '',

@@ -10,7 +10,7 @@ const READER = /^(?:cat|head|tail|less|more) +/gm;
 
 // Our own words, at the length of the plugin's messages.
 const MESSAGES = {
-  Read: 'This file is over the line limit for a direct read. Hand it to the bulk reading skill, which answers through a cheaper model. If you must see exact text to edit it, read just that part again, giving an offset and a limit.',
+  Read: 'This file is over the line limit for one direct read. Hand it to the bulk reading skill, which answers through a cheaper model. If you need exact text for an edit, read only that part again, with both an offset and a limit.',
   Bash: 'This file is over the line limit for printing. Hand it to the bulk reading skill, which asks a cheaper model about it.',
 };
 

@@ -1,6 +1,6 @@
 // Secrets that are known by where they stand, which a rule set for vendors' formats cannot see.
 // The last group of each pattern is the secret.
-const NAME = String.raw`[\w.-]{0,40}(?:token|secret|passw(?:or)?d|passphrase|pwd|[_-]pass|[_-]key|apikey|credentials?|auth)[\w-]{0,24}`;
+const NAME = String.raw`[\w.-]{0,40}(?:token|secret|passw(?:or)?d|passphrase|pwd|[_-]pass|[_-]key|apikey|credentials?|auth(?!or))[\w-]{0,24}`;
 const VALUE = String.raw`(?:\\?"([^"\\\n]{1,4000})|'([^'\n]{1,4000})|([^\s"'\\;&|<>()]{1,4000}))`;
 
 const PATTERNS = [

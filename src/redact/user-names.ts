@@ -1,4 +1,6 @@
-const HOME = /(?:\b[A-Za-z]:|(?<![\w/])\/[a-z](?=\/Users\/))?[\\/]+(?:home|Users)[\\/]+([^\\/\s"':;|&<>()*$]+)/g;
+// An absolute path's start, under a drive or a mount. A folder called `home` inside a project is not one.
+const HOME =
+  /(?:\b[A-Za-z]:|(?<![\w.\\/])(?:\/(?:mnt\/[a-z]|cygdrive\/[a-z]|var|[a-z]))?|(?<=\s-\w|:\/\/))(?:\/|\\+)(?:home|Users)(?:\/|\\+)([^\\/\s"':;|&<>()*$]+)/g;
 const NEUTRAL_HOME = '/home/user';
 // Replacing these everywhere would break commands, and they identify nobody.
 const GENERIC =

@@ -31,10 +31,14 @@ export async function startPool<Detail>(
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=3000000');
   const { Tinypool } = await import('tinypool');
   const pool = new Tinypool({ filename: script, minThreads: workers, maxThreads: workers, workerData: setup });
-  // A worker that dies fails its task, which is where we report it.
+  // A worker that crashes fails its task, which is where we report it. The pool does not notice one that just exits.
   pool.on('error', () => {});
+  const exited = new Promise<never>((_, reject) => {
+    for (const thread of pool.threads) thread.once('exit', () => reject(new Error('its worker exited')));
+  });
+  exited.catch(() => {});
   const run = (task: WorkerTask): Promise<GroupResult<Detail>[]> =>
-    pool.run(task).catch((error: Error) => {
+    Promise.race([pool.run(task), exited]).catch((error: Error) => {
       abandon(task.queue);
       throw error.message.startsWith('Could not replay ')
         ? Object.assign(error, { name: 'ReplayFailure' })

@@ -46,7 +46,7 @@ function installStep({ name, parts }: PolicyChoice): string {
     if (part.kind === 'filter') return 'Run the filter from a PostToolUse hook that sets updatedToolOutput';
     if (isExportable(part)) return `Export ${part.name} with hookreplay plugin`;
     if (part.name === 'spotify-shunt') return 'Install the shunt plugin from github.com/spotify/portal-ai-plugins';
-    return `Set up the published wrapper, or its nearest kin: hookreplay plugin --policy ${nearestExportable(part)} --out hookreplay-plugin`;
+    return `Set up the article's wrapper; the nearest that hookreplay can export is ${nearestExportable(part)}`;
   });
   return steps.join('. ');
 }
@@ -67,8 +67,12 @@ export function recommend(
   costUsd: number,
   hasPlugin: boolean,
 ): Recommendation {
-  const winner = bestPolicy(results, ({ verdict }) => verdict === 'saves');
   const choiceOf = (result: PolicyResult): PolicyChoice => choices[results.indexOf(result)] as PolicyChoice;
+  // A model of someone else's design comes with no exact step, so it wins only when nothing else is safe.
+  const atHand = (part: PolicyPart): boolean =>
+    part.kind !== 'built-in' || isExportable(part) || manualStep(part) !== undefined;
+  const safe = results.filter(({ verdict }) => verdict === 'saves');
+  const winner = bestPolicy(safe, (result) => choiceOf(result).parts.every(atHand)) ?? bestPolicy(safe);
   if (winner) {
     const savingUsd = costUsd - winner.expectedUsd;
     const why = `Use ${winner.policy}, to save about ${usd(savingUsd)} (${percent(savingUsd / costUsd, 1)}).`;

@@ -55,16 +55,16 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
     tokens.measuredShare !== null && `${percent(tokens.measuredShare)} of tokens measured`,
     result.topSessionShare !== null &&
       actual.sessions > 1 &&
-      `top session is ${percent(result.topSessionShare)} of the saving`,
+      `top session ${percent(result.topSessionShare)} of saving`,
     result.undetermined > 0 && `${count(result.undetermined)} undetermined (${usd(result.undeterminedUsd)})`,
-    result.estimatedReplacements > 0 && `${counted(result.estimatedReplacements, 'output')} estimated from a part`,
-    result.summaries > 0 && !report.live && `length of ${counted(result.summaries, 'summary', 'summaries')} assumed`,
+    result.estimatedReplacements > 0 && `${counted(result.estimatedReplacements, 'output')} estimated`,
+    result.summaries > 0 && !report.live && 'summary length assumed',
     result.unpricedRewrites > 0 && `${counted(result.unpricedRewrites, 'rewrite')} not priced`,
     result.alreadyHooked > 0 && `${count(result.alreadyHooked)} already hooked, so no second saving`,
     result.runsToConfirm !== null &&
       verdict !== null &&
       verdict !== 'skip' &&
-      `an A/B needs ${count(result.runsToConfirm)} runs an arm, at 11% noise`,
+      `an A/B needs ${count(result.runsToConfirm)} runs an arm at 11% noise`,
   ];
   const list = (name: string, items: (string | false)[]): Page[number] =>
     items.some(Boolean) && labelled(dim(name), items.filter(Boolean).join(' · '), labelWidth);

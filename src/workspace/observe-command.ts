@@ -35,7 +35,8 @@ export function observeOutput(
       else if (read.shown) {
         const sole = alone && read.operands.length === 1 && operand.kind === 'file' && read.shape !== 'loop';
         const known = { ...(ran && upperBounds(read, output)), ...(sole && ran && lowerBounds(read, command, output)) };
-        if (Object.keys(known).length > 0) timeline.observe(path, call, fileFacts(known));
+        // In a command that failed, the reader itself may be what failed.
+        if (Object.keys(known).length > 0) timeline[failed ? 'suggest' : 'observe'](path, call, fileFacts(known));
       }
     }
   }

@@ -42,6 +42,11 @@ export class Timeline {
     else pushTo(this.#epochs, path, { from: call, era, state: seen });
   }
 
+  /** As `observe`, for weak evidence: it gives way to what was known. */
+  suggest(path: string, call: number, seen: FileState): void {
+    if (combine(this.at(path, call) ?? UNKNOWN_FILE, seen)) this.observe(path, call, seen);
+  }
+
   write(path: string, call: number, after: FileState = UNKNOWN_FILE): void {
     pushTo(this.#epochs, path, { from: call + 1, era: this.#barriers.length, state: after });
   }

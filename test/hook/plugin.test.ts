@@ -1,0 +1,211 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { cli, json } from '../support/cli.ts';
+import { mockApi } from '../support/mock-api.ts';
+import { audit, replay } from '../support/replay.ts';
+import { scratch } from '../support/scratch.ts';
+import { recorded, source } from '../support/session.ts';
+
+const POLICY = 'haiku-shunt+curator-plus';
+const NOISE = '\x1b[32mcompiling\x1b[0m a module\n'.repeat(900);
+
+async function exported(policy) {
+  const folder = `${scratch()}/plugin`;
+  const { status, stdout, stderr } = await cli(['plugin', '--policy', policy, '--out', folder]);
+  expect([status, stdout], stderr).toEqual([0, expect.stringContaining(`claude --plugin-dir ${folder}`)]);
+  return folder;
+}
+
+let plugin = '';
+beforeAll(async () => {
+  plugin = await exported(POLICY);
+});
+
+/** Calls the exported hook as Claude Code does, in a project of its own. */
+function live(files = {}, folder = plugin, env = {}) {
+  const [cwd, data] = [scratch({ 'big.ts': source(900), ...files }), scratch()];
+  const send = async (event, more = {}) => {
+    const input =
+      typeof event === 'string'
+        ? event
+        : JSON.stringify({ session_id: 's', cwd, hook_event_name: 'PreToolUse', ...event });
+    const { status, stdout, stderr } = await cli([], {
+      bin: `${folder}/hooks/hook.cjs`,
+      input,
+      env: { CLAUDE_PLUGIN_DATA: data, ...env, ...more },
+    });
+    expect([status, stderr]).toEqual([0, '']);
+    return stdout === '' ? undefined : JSON.parse(stdout).hookSpecificOutput;
+  };
+  return { cwd, data, send };
+}
+const reading = (file_path, more) => ({ tool_name: 'Read', tool_input: { file_path }, ...more });
+const printed = (stdout, more) => ({
+  hook_event_name: 'PostToolUse',
+  tool_name: 'Bash',
+  tool_input: { command: 'make' },
+  tool_response: { stdout, stderr: 'kept', interrupted: false, ...more },
+});
+
+describe('the exported hook', () => {
+  test('denies a large read, and otherwise says nothing', async () => {
+    const { send } = live({ 'small.ts': source(5), 'blob.bin': Buffer.alloc(300_000) });
+    expect(await send(reading('big.ts'))).toMatchObject({
+      permissionDecision: 'deny',
+      permissionDecisionReason: expect.stringContaining('900 lines and 27000 bytes'),
+    });
+    for (const file of ['small.ts', 'blob.bin', 'absent', '.']) expect(await send(reading(file))).toBeUndefined();
+    expect(await send(reading('big.ts', { agent_id: 'a', agent_type: 'hookreplay:bulk-reader' }))).toBeUndefined();
+  });
+
+  test.each([
+    '',
+    '{',
+    'null',
+    '[]',
+    '{"tool_name":"Read","tool_input":{"file_path":7}}',
+    '{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"\\u0000"}}',
+  ])('fails open on %j', async (input) => {
+    expect(await live().send(input)).toBeUndefined();
+  });
+
+  test('fails open when it cannot keep its state', async () => {
+    const { send, cwd } = live();
+    for (const event of [reading('big.ts'), printed(NOISE)])
+      expect(await send(event, { CLAUDE_PLUGIN_DATA: `${cwd}/big.ts` })).toBeUndefined();
+  });
+
+  test('sizes a 2 GB file, and does not block on a pipe or a device', async () => {
+    const { send, cwd } = live();
+    truncateSync(`${cwd}/big.ts`, 2 ** 31);
+    execFileSync('mkfifo', [`${cwd}/pipe`]);
+    expect((await send(reading('big.ts'))).permissionDecisionReason).toContain(`${2 ** 31} bytes`);
+    for (const file of ['pipe', '/dev/zero']) expect(await send(reading(file))).toBeUndefined();
+  });
+
+  test('keeps the deny cap under parallel calls, until it expires', async () => {
+    const { send } = live();
+    const answers = await Promise.all(
+      Array.from({ length: 12 }, () => send(reading('big.ts'), { HOOKREPLAY_NOW: '1000' })),
+    );
+    expect(answers.filter(Boolean)).toHaveLength(2);
+    expect(await send(reading('big.ts'), { HOOKREPLAY_NOW: '1800999' })).toBeUndefined();
+    expect(await send(reading('big.ts'), { HOOKREPLAY_NOW: '1801000' })).toBeDefined();
+  });
+
+  test('cleans output, keeps the whole in a private file, and prunes old ones', async () => {
+    const { send, data } = live();
+    const keptBy = async () => {
+      const { updatedToolOutput } = await send(printed(NOISE));
+      expect(updatedToolOutput).toMatchObject({
+        stderr: 'kept',
+        stdout: expect.stringMatching(/\ncompiling a module \[×900\]\n$/),
+      });
+      return /is in (.+)/.exec(updatedToolOutput.stdout)[1];
+    };
+    const old = await keptBy();
+    expect([readFileSync(old, 'utf8'), statSync(old).mode & 0o777]).toEqual([NOISE, 0o600]);
+    utimesSync(old, 0, 0);
+    expect([await keptBy()]).toEqual(readdirSync(`${data}/output`).map((name) => `${data}/output/${name}`));
+    expect(await send(printed(NOISE, { persistedOutputPath: 'x' }))).toBeUndefined();
+  });
+
+  test('runs stage 2 only if asked to, keeps error lines, and falls back to stage 1', async () => {
+    const api = await mockApi((text) =>
+      text.includes('overloaded') ? { status: 529 } : { text: 'A summary.', tokens: 3 },
+    );
+    const varied = `${source(400)}TypeError: kept\n${NOISE.slice(0, 5400)}`;
+    const stdoutOf = async (folder, text) =>
+      (await live({}, folder, api.env).send(printed(text))).updatedToolOutput.stdout;
+    expect([await stdoutOf(plugin, varied), api.requests]).toEqual([expect.stringContaining('Shortened'), []]);
+    const summarising = await exported('curator-plus:stage2=true');
+    expect(await stdoutOf(summarising, varied)).toMatch(/Summarised.*\nA summary\.\nTypeError: kept$/);
+    expect(await stdoutOf(summarising, `overloaded\n${varied}`)).toContain('Shortened');
+  });
+});
+
+describe('hookreplay plugin', () => {
+  test('writes over its own export, and over nothing else', async () => {
+    const own = await exported(POLICY);
+    writeFileSync(`${own}/notes.txt`, 'mine');
+    expect((await cli(['plugin', '--policy', 'curator-plus', '--out', own])).status).toBe(0);
+    expect([existsSync(`${own}/notes.txt`), existsSync(`${own}/agents/bulk-reader.md`)]).toEqual([true, false]);
+    const other = scratch({ 'README.md': 'mine' });
+    expect((await cli(['plugin', '--policy', POLICY, '--out', other])).status).toBe(2);
+    expect(readdirSync(other)).toEqual(['README.md']);
+  });
+
+  test.each([
+    ['output-limit:chars=6000', 0, '"bashOutputMaxChars": 6000'],
+    ['steering', 0, 'CLAUDE.md'],
+    ['spotify-shunt:minLines=500', 2, 'haiku-shunt:minLines=500'],
+    ['curator', 2, 'curator-plus'],
+    ['ceiling', 2, 'haiku-shunt'],
+  ])('%s exits %i, says %s and writes nothing', async (policy, code, text) => {
+    const folder = `${scratch()}/plugin`;
+    const { status, stdout, stderr } = await cli(['plugin', '--policy', policy, '--out', folder]);
+    expect([status, stdout + stderr, existsSync(folder)]).toEqual([code, expect.stringContaining(text), false]);
+  });
+
+  test('replayed, the plugin does what the built-in does', async () => {
+    const { calls } = await replay('transcripts', [POLICY, plugin]);
+    const decided = calls.filter(({ policies }) => policies[plugin].decision !== 'undetermined');
+    expect(calls.length - decided.length).toBeLessThan(3);
+    const summary = (name) => decided.map(({ policies }) => [policies[name].decision, policies[name].replaced]);
+    expect(summary(plugin)).toEqual(summary(POLICY));
+    expect(summary(plugin)).toEqual(
+      expect.arrayContaining([
+        ['deny', false],
+        ['allow', true],
+      ]),
+    );
+  });
+});
+
+describe('under the real client', () => {
+  const billOf = (name) => JSON.parse(readFileSync(`${recorded(name)}/truth.json`, 'utf8')).costUsd;
+
+  // The reader's fixed prompt was 3,500 tokens in these recordings.
+  test.each([
+    ['window', 0.02],
+    ['page', 0.02],
+    ['delegate', 0.03],
+  ])('the bill under %s was within %f of the prediction, standing text included', async (reaction, tolerance) => {
+    const { policies } = await replay(recorded('plugin-control'), [POLICY, plugin], { workerFloor: 3500 });
+    const errors = policies.map(({ simulatedUsd }) => simulatedUsd[reaction] / billOf(`plugin-${reaction}`) - 1);
+    if (process.env.SHOW_ERRORS) console.log(reaction, errors);
+    expect(Math.max(...errors.map(Math.abs))).toBeLessThan(tolerance);
+  });
+
+  test('the reader ran on Haiku and was not denied, and no hook error was logged', async () => {
+    const folder = recorded('plugin-install');
+    expect((await audit(folder, 'agent')).groups.map(({ key }) => key)).toContain('hookreplay:bulk-reader');
+    expect((await audit(folder, 'model')).groups.map(({ key }) => key)).toContain('claude-haiku-5-5');
+    // Three parallel reads of one file: the cap let the third through.
+    expect((await replay(folder)).observed.plugin).toMatchObject({ denials: 2, leaks: 1, cleaned: 1 });
+    for (const name of readdirSync(folder, { recursive: true }).filter((entry) => entry.endsWith('.jsonl'))) {
+      expect(readFileSync(`${folder}/${name}`, 'utf8')).not.toContain('hook_non_blocking_error');
+    }
+  });
+
+  test.each(['window', 'page', 'delegate'])(
+    'the report shows what happened under %s, and offers no second saving',
+    async (reaction) => {
+      const { actual, policies, observed, recommendation } = await json([
+        recorded(`plugin-${reaction}`),
+        '--policy',
+        POLICY,
+      ]);
+      expect(observed.plugin).toMatchObject({
+        sessions: 1,
+        denials: 2,
+        reactions: { [reaction]: 2 },
+        leaks: 0,
+        cleaned: 1,
+        bytesBefore: 24_999,
+      });
+      expect([policies[0].expectedUsd, recommendation.policy]).toEqual([actual.costUsd, null]);
+    },
+  );
+});

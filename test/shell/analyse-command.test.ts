@@ -1,0 +1,134 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { analyseCommand } from '../../src/shell/analyse-command.ts';
+import { linesInRange } from '../../src/shell/analysis.ts';
+import { analyseWhenNeeded } from '../../src/shell/defer-analysis.ts';
+import { quoteWord } from '../../src/shell/quote.ts';
+import { scratch } from '../support/scratch.ts';
+import { source } from '../support/session.ts';
+
+test.each([
+  'cat f',
+  'head f',
+  'head -n 7 f',
+  'head -n7 f',
+  'head -n -7 f',
+  'tail -12 f',
+  'tail -n +40 f',
+  'sed -n 5,9p f',
+  "sed -n '45,$p' f",
+  'sed -n 5,+3p f',
+  'sed 8q f',
+  "awk 'NR>=10 && NR<20' f",
+  "awk 'NR==3,NR==6' f",
+  'nl f | sed -n 3,4p',
+  'cat f | tail -n +11 | head -5',
+  'cat f | head -30 | tail -5',
+  'cat f > /dev/null',
+  'cat f 2>&1 >/dev/null',
+  '{ cat f; } > g',
+  'x=$(cat f)',
+])('`%s` prints as many lines as bash does', (command) => {
+  const printed =
+    execFileSync('bash', ['-c', command], { cwd: scratch({ f: source(50) }), encoding: 'utf8' }).split('\n').length - 1;
+  const shown = analyseCommand(command, '/p').reads.filter((read) => read.shown);
+  expect(shown.reduce((lines, { range, cap }) => lines + Math.min(cap, linesInRange(range, 50)), 0)).toBe(printed);
+});
+
+test.each([
+  ['make > out 2> err', ['/p/out', '/p/err']],
+  ['cd /tmp && tee -a log < in', ['/tmp/log']],
+  ['mv a ../b; cp c d', ['/p/a', '/b', '/p/d']],
+  ['make 2>&1 >/dev/null', []],
+])('`%s` writes %j', (command, paths) => {
+  expect(analyseCommand(command, '/p').writes.map(({ path }) => path)).toEqual(paths);
+});
+
+const PIECES = [
+  ...'cat head tail sed awk grep rg nl tac wc tee rm mv cp git show checkout stash xargs find -exec sh bash -c eval cd pushd sudo timeout echo python3 perl node prettier --write for in do done if then fi while'.split(
+    ' ',
+  ),
+  ...[
+    'c"a"t',
+    'c\\at',
+    '/bin/cat',
+    '-n',
+    '-5',
+    '-l',
+    '-e',
+    '-i',
+    '-p',
+    '+3',
+    'a',
+    '/x',
+    '*.ts',
+    '.',
+    '^',
+    '.*',
+    '""',
+    "''",
+    '"."',
+    "'^'",
+    '{}',
+    'HEAD:a',
+    'p',
+    '"print(open(a).read())"',
+    '/dev/null',
+  ],
+  ...[
+    '|',
+    '|',
+    ';',
+    '&&',
+    '||',
+    '\n',
+    '>',
+    '2>&1',
+    '<',
+    '<<E',
+    'E',
+    '(',
+    ')',
+    '$(',
+    '`',
+    '"',
+    "'",
+    '{',
+    '}',
+    '$x',
+    '\\',
+    '#',
+  ],
+];
+const command = fc
+  .array(fc.tuple(fc.constantFrom(...PIECES), fc.constantFrom(' ', ' ', ' ', '')), { maxLength: 14 })
+  .map((words) => words.flat().join(''));
+
+test('fuzzed commands never crash, and putting the parse off changes nothing', () => {
+  const view = ({ reads, writes, writesAnything, cwdAfter, program }) => ({
+    reads,
+    writes,
+    writesAnything,
+    cwdAfter,
+    program,
+  });
+  fc.assert(
+    fc.property(
+      fc.oneof({ arbitrary: command, weight: 9 }, { arbitrary: fc.string({ unit: 'binary' }), weight: 1 }),
+      (text) => {
+        expect(view(analyseWhenNeeded(text, '/p', '/h'))).toEqual(view(analyseCommand(text, '/p', '/h')));
+      },
+    ),
+    { numRuns: fc.readConfigureGlobal().numRuns * 50 },
+  );
+});
+
+test('a quoted word reaches a program as it is', () => {
+  const words = ["it's", '$(touch x)', '`id`', 'a b\n', '*', '~', ''];
+  expect(
+    execFileSync('sh', ['-c', `printf '%s\\0' ${words.map(quoteWord).join(' ')}`], { encoding: 'utf8', cwd: scratch() })
+      .split('\0')
+      .slice(0, -1),
+  ).toEqual(words);
+});

@@ -3,6 +3,8 @@ import type { Assumptions, Reaction } from './assumptions.ts';
 
 const SEARCH_TOKENS = 300;
 const ANSWER_FRAMING_TOKENS = 280;
+// No model holds more, so nobody pages or delegates past it.
+const MAX_CONTEXT_TOKENS = 1_000_000;
 
 /** What a policy did to one call's result. */
 export interface Intervention {
@@ -68,12 +70,16 @@ export function react(withheld: Withheld, reaction: Reaction, inSubagent: boolea
   if (reaction === 'page') {
     const size = Math.max(1, withheld.pageLines);
     const turns = [fetch(size)];
-    for (let read = size; read < lines; read += size) turns.push(fetch(Math.min(size, lines - read)));
+    const reachable = Math.min(lines, (lines * MAX_CONTEXT_TOKENS) / Math.max(lines, withheld.fetchedTokens));
+    for (let read = size; read < reachable; read += size) turns.push(fetch(Math.min(size, lines - read)));
     return { turns, workerTokens: undefined };
   }
   if (reaction === 'targeted' || inSubagent || how === 'steered') {
     return alone({ weight, tokens: SEARCH_TOKENS }, fetch(Math.max(assume.windowLines, editedLines)));
   }
   const answer: Turn = { weight, tokens: assume.answerTokens + ANSWER_FRAMING_TOKENS };
-  return { turns: editedLines > 0 ? [answer, fetch(editedLines)] : [answer], workerTokens: withheld.tokens };
+  return {
+    turns: editedLines > 0 ? [answer, fetch(editedLines)] : [answer],
+    workerTokens: Math.min(withheld.tokens, MAX_CONTEXT_TOKENS),
+  };
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch/posix';
 import type { Call } from '../policy/policy.ts';
+import { asText } from '../session/fields.ts';
 import { errorText, UsageError } from '../session/usage-error.ts';
 
 /** A hook's `matcher`: everything, a list of exact names, or an unanchored regular expression. */
@@ -41,7 +42,7 @@ export function matchesRule(rule: string, call: Call): boolean {
   }
   if (path !== undefined) return picomatch(absolutePattern(pattern, call), { dot: true })(path);
   if (pattern.startsWith('domain:'))
-    return matchesWildcards(pattern.slice(7), /^\w+:\/\/([^/:]+)/.exec(String(call.input.url))?.[1] ?? '');
+    return matchesWildcards(pattern.slice(7), /^\w+:\/\/([^/:]+)/.exec(asText(call.input.url) ?? '')?.[1] ?? '');
   return Object.values(call.input).some((value) => typeof value === 'string' && matchesWildcards(pattern, value));
 }
 

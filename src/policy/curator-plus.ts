@@ -1,4 +1,5 @@
 // The curator as a PostToolUse hook. The command runs unwrapped, and only output that would have been inline is cleaned.
+import { asText } from '../session/fields.ts';
 import { MARKER } from '../session/marker.ts';
 import type { BuiltIn } from './built-in.ts';
 import { cleanOutput } from './clean-output.ts';
@@ -23,7 +24,7 @@ function curate(call: Call, output: Output, options: CuratorOptions, host: Host)
   const { raw } = output;
   if (!raw?.complete || output.isError || output.previewed || raw.bytes <= options.rawThreshold) return undefined;
   // The model came for the whole text.
-  if (KEPT_FILE.test(String(call.input.command))) return undefined;
+  if (KEPT_FILE.test(asText(call.input.command) ?? '')) return undefined;
   const withNote = (verb: 'Shortened' | 'Summarised', body: string): NewText => {
     const text = `${MARKER} ${verb} from ${raw.bytes} bytes. The whole output is in ${host.keptPath(call)}\n${body}`;
     const lossy = verb === 'Summarised';

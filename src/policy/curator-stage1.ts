@@ -1,5 +1,6 @@
 const COLOUR = new RegExp(`${'\x1b'}\\[[0-9;]*[A-Za-z]`, 'g');
-const INTEGER = /^-?\d+$/;
+// Longer runs of digits are slow to convert, and are folded like any other line.
+const INTEGER = /^-?\d{1,4300}$/;
 
 /** The published curator's first stage. It keeps its quirks: `007` becomes `7`, and progress frames run together. */
 export function curatorStage1(text: string): string {

@@ -7,7 +7,7 @@ export function losesLines(original: string, cleaned: string): boolean {
   if (cleaned.startsWith(MARKER)) return cleaned.startsWith(`${MARKER} Summarised`);
   const gist = (line: string): string =>
     stripEscapes(line)
-      .replace(/\s*[[(][×x]\d+[\])]\s*$/, '')
+      .replace(/[[(][×x]\d+[\])]\s*$/, '')
       .trim();
   const kept = new Set(cleaned.split('\n').map(gist));
   return original.split('\n').some((line) => /[^\s\d-]/.test(gist(line)) && !kept.has(gist(line)));

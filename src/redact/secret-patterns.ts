@@ -21,7 +21,7 @@ const PATTERNS = [
 const SHAPES = [
   /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg,
   /\b((?:sk|rk|pk)[-_][\w-]{20,}|(?:gh[pousr]|github_pat|hf|npm|whsec)_\w{16,}|(?:glpat|xox[a-z])-[\w-]{10,}|AIza[\w-]{30,})/dg,
-  /\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
+  /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/dg,
 ];
 const LONG_WORD = /[A-Za-z0-9+_-]{28,}/g;
 const NOT_SECRET = /^(\$|\d{1,6}$|(true|false|none|null|yes|no)$)/i;

@@ -1,6 +1,7 @@
 import type { Intervention, Withheld } from '../cost/reactions.ts';
 import { RESULT_FRAMING_BYTES, resultWeight, type TokenSizes } from '../cost/token-sizes.ts';
 import type { NewText, Policy } from '../policy/policy.ts';
+import { asText } from '../session/fields.ts';
 import { sum } from '../session/lists.ts';
 import { canonicalModel } from '../session/model.ts';
 import type { ToolResult } from '../session/session.ts';
@@ -67,7 +68,7 @@ export function toInterventions(steps: Step[], outcomes: Outcome[], sizing: Sizi
 }
 
 function readsAny({ call }: Step, paths: Set<string>): boolean {
-  const mentions = String(call.input.command).includes('tool-results');
+  const mentions = (asText(call.input.command) ?? '').includes('tool-results');
   const named = (mentions && call.command?.named.map((resolve) => resolve())) || [];
   const searched = typeof call.input.path === 'string' ? resolvePath(call.cwd, call.input.path) : undefined;
   return (

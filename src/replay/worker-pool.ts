@@ -48,6 +48,7 @@ export async function startPool<Detail>(
     workers,
     drain: async (queue) =>
       (await Promise.all(Array.from({ length: workers }, (_, index) => run({ queue, thread: index + 1 })))).flat(),
-    close: () => pool.destroy(),
+    // Destroying waits for every worker to exit, also for one that already has.
+    close: () => Promise.race([pool.destroy(), exited.catch(() => {})]),
   };
 }

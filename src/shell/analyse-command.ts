@@ -7,7 +7,14 @@ import {
   type Statement,
   type Word,
 } from 'unbash';
-import { type CommandAnalysis, MAX_COMMAND_BYTES, MAX_COMMAND_DEPTH } from './analysis.ts';
+import {
+  type AnalysisProblem,
+  type CommandAnalysis,
+  MAX_COMMAND_CHARS,
+  MAX_COMMAND_DEPTH,
+  MAX_COMMAND_SUBSTITUTIONS,
+  MAX_COMMAND_WORDS,
+} from './analysis.ts';
 import { homeOf, resolvePath } from './paths.ts';
 import { type Input, operandsOfWords, runCommand, type Scope, type Walker } from './run-command.ts';
 import { append, emptyStream, otherStream, type Stream } from './stream.ts';
@@ -15,12 +22,15 @@ import { type Argument, readWord, toOperand } from './words.ts';
 
 type Sink = 'stdout' | 'stderr' | 'file';
 
-class TooDeep extends Error {}
+class OverLimit extends Error {
+  constructor(readonly problem: AnalysisProblem) {
+    super(problem);
+  }
+}
 
 /** Works out which files a Bash command prints, and how, without running it. */
 export function analyseCommand(text: string, cwd: string, home: string = homeOf(cwd)): CommandAnalysis {
   const start = resolvePath('/', cwd);
-  if (text.length > MAX_COMMAND_BYTES) return { ...blankAnalysis(start), otherOutput: true, problem: 'too long' };
   const walk = new TreeWalk(blankAnalysis(start));
   const scope: Scope = {
     place: { cwd: start, home },
@@ -31,11 +41,19 @@ export function analyseCommand(text: string, cwd: string, home: string = homeOf(
     variables: new Map(),
   };
   try {
+    if (text.length > MAX_COMMAND_CHARS) throw new OverLimit('too long');
+    // The parser reads the rest of the text again for each one that is left open.
+    if (text.split('$(', MAX_COMMAND_SUBSTITUTIONS + 2).length > MAX_COMMAND_SUBSTITUTIONS + 1)
+      throw new OverLimit('nested too deeply');
     walk.show(walk.script(text, scope, emptyStream()));
   } catch (error) {
     // The parser recurses too, and meets the end of the stack before we can count.
-    if (!(error instanceof TooDeep || error instanceof RangeError)) throw error;
-    return { ...blankAnalysis(start), otherOutput: true, problem: 'nested too deeply' };
+    if (!(error instanceof OverLimit || error instanceof RangeError)) throw error;
+    return {
+      ...blankAnalysis(start),
+      otherOutput: true,
+      problem: error instanceof OverLimit ? error.problem : 'nested too deeply',
+    };
   }
   walk.analysis.cwdAfter = scope.place.cwd ?? start;
   return walk.analysis;
@@ -62,6 +80,7 @@ function blankAnalysis(cwd: string): CommandAnalysis {
 class TreeWalk implements Walker {
   /** Above zero inside text that was unquoted first, where positions no longer point into the command. */
   #reparsed = -1;
+  #words = 0;
 
   constructor(readonly analysis: CommandAnalysis) {}
 
@@ -72,8 +91,13 @@ class TreeWalk implements Walker {
     this.analysis.echoed.bytes += stream.echoedBytes;
   }
 
+  spend(words: number): void {
+    this.#words += words;
+    if (this.#words > MAX_COMMAND_WORDS) throw new OverLimit('too many words');
+  }
+
   deeper(scope: Scope, change?: Partial<Scope>): Scope {
-    if (scope.depth >= MAX_COMMAND_DEPTH) throw new TooDeep();
+    if (scope.depth >= MAX_COMMAND_DEPTH) throw new OverLimit('nested too deeply');
     return { ...scope, ...change, depth: scope.depth + 1 };
   }
 
@@ -85,7 +109,7 @@ class TreeWalk implements Walker {
   }
 
   #parsed(script: ParsedScript, scope: Scope, piped: Stream): Stream {
-    if (script.errors?.some(({ message }) => /depth|nest/i.test(message))) throw new TooDeep();
+    if (script.errors?.some(({ message }) => /depth|nest/i.test(message))) throw new OverLimit('nested too deeply');
     if (script.errors?.length) this.analysis.malformed = true;
     return this.#list(script.commands, scope, piped);
   }
@@ -206,6 +230,7 @@ class TreeWalk implements Walker {
   }
 
   #word(word: Word | Command['args'][number], scope: Scope, substituted?: Stream): Argument {
+    this.spend(1);
     const argument = readWord(word, (script) => {
       const stream = this.#substitute(script, scope);
       if (substituted) append(substituted, stream);

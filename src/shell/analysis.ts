@@ -35,7 +35,7 @@ export interface FileRead {
   afterWrite: boolean;
 }
 
-export type AnalysisProblem = 'too long' | 'nested too deeply';
+export type AnalysisProblem = 'too long' | 'too many words' | 'nested too deeply';
 
 export interface CommandAnalysis {
   reads: FileRead[];
@@ -63,7 +63,9 @@ export interface CommandAnalysis {
   problem: AnalysisProblem | undefined;
 }
 
-export const MAX_COMMAND_BYTES = 256 * 1024;
+export const MAX_COMMAND_CHARS = 256 * 1024;
+export const MAX_COMMAND_WORDS = 5000;
+export const MAX_COMMAND_SUBSTITUTIONS = 1000;
 export const MAX_COMMAND_DEPTH = 64;
 
 /** Lines that a range prints of a file with `lines` lines; undefined when that cannot be counted. */

@@ -16,8 +16,8 @@ const HARMLESS =
   /\| *(?:(?:head|tail)(?: +-n ?\+?\d+| +-\d+)?|wc +-l) *(?=$|[;&|)\n])|[12&]?> *\/dev\/null(?=$|[\s;&|)])|2>&1(?=$|[\s;&|)])/g;
 // A commit or pull request message, passed the way Claude Code is told to.
 const MESSAGE = /(?<= (?:-m|--body) )"\$\(cat <<'EOF'\n(?:(?!EOF).*\n)*EOF\n *\)"/g;
-const MATCH_ALL =
-  /(?:\s|-e)(?:(\\?["'])(?:\.\*?|\^|\\?\$)?\1|\.\*|\^|\\?\$)(?=$|[\s;&|)"'`])|(?:grep|rg)(?: +-\S+)* +\.(?=$|[\s;&|)])/;
+// A word that, as grep's pattern, matches every line.
+const MATCH_ALL = /(?:\s|-\w*e)(?:(?:\\?["'])+(?:\.\*?|\^|\\?\$)?(?:\\?["'])+|\\?(?:\.\*?|\^|\$))(?![\w/.])/;
 const MAX_SKIPPED_CHARS = 4000;
 
 /**

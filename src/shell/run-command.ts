@@ -38,6 +38,8 @@ export interface Walker {
   analysis: CommandAnalysis;
   /** Analyses the text given to `sh -c` or `eval`. */
   script(text: string, scope: Scope, piped: Stream): Stream;
+  /** Counts words against the limit, also those that a loop variable stands for. */
+  spend(words: number): void;
   deeper(scope: Scope, change?: Partial<Scope>): Scope;
 }
 
@@ -92,6 +94,7 @@ function read(walker: Walker, program: string, reader: Reader, input: Input, sco
       (operand) => operand.kind === 'dynamic' || !operand.path.startsWith('/dev/'),
     );
     if (operands.length === 0) continue;
+    walker.spend(operands.length - 1);
     const hidden =
       file.kind === 'literal' || file === RUN_TIME_FILE ? undefined : file.kind === 'glob' ? 'glob' : 'substitution';
     const entry: FileRead = {

@@ -23,7 +23,7 @@ export function readFileView(
   if (content === undefined || totalLines === undefined) return fromNumberedText(input, text, keep);
 
   const startLine = Math.max(1, asCount(file?.startLine) ?? 1);
-  const rows = asCount(file?.numLines) ?? countNewlines(content) + 1;
+  const rows = Math.min(asCount(file?.numLines) ?? countNewlines(content) + 1, content.length + 1);
   const reachesEnd = startLine + rows > totalLines && (rows > 0 || startLine === 1);
   const endsWithNewline = reachesEnd ? content === '' || content.endsWith('\n') : undefined;
   return {

@@ -26,7 +26,12 @@ export async function readRows(
     for (const item of Array.isArray(value) && value.length > 0 ? value : [value]) {
       const row = asFields(item);
       if (row) onRow(row, line);
-      else warnings.add('bad-line', `${name}:${line}`);
+      else
+        warnings.add(
+          'bad-line',
+          `${name}:${line}`,
+          text.includes('}\r{') ? 'rows end in CR alone; save it with LF' : undefined,
+        );
     }
   };
   const flushPretty = (): void => {

@@ -9,6 +9,8 @@ import type { Timeline } from './timeline.ts';
 const NO_SUCH_FILE =
   /^[^\n]{0,80}?: (?:cannot open |can't read )?'?([^\n']{1,400}?)'?(?: for reading)?: (?:No such file or directory|Is a directory)/gm;
 const LINE_COUNT = /^ *(\d{1,9}) (\S[^\n]*)$/gm;
+const AROUND_WC = /^(wc|cd|find|xargs|sort|head|tail|echo)$/;
+const MAX_COMPLAINTS = 1000;
 const NUMBER_PREFIX_BYTES = 8;
 
 /** Learns what a command's output shows about the files it read. */
@@ -19,9 +21,10 @@ export function observeOutput(
   output: RawOutput,
   failed: boolean,
 ): void {
-  const absent = output.text.includes(' directory')
-    ? [...output.text.matchAll(NO_SUCH_FILE)].map((match) => match[1] ?? '')
-    : [];
+  const complaints = output.text.includes(' directory') ? [...output.text.matchAll(NO_SUCH_FILE)] : [];
+  const absent = [...new Set(complaints.map((match) => match[1] ?? ''))]
+    .slice(0, MAX_COMPLAINTS)
+    .map((name) => resolvePath('/', name));
   const shown = command.reads.filter((read) => read.shown);
   const alone = shown.length === 1 && !command.otherOutput && !failed && absent.length === 0;
 
@@ -31,7 +34,7 @@ export function observeOutput(
     for (const operand of read.operands) {
       if (operand.kind === 'dynamic') continue;
       const { path } = operand;
-      if (absent.some((name) => path.endsWith(resolvePath('/', name)))) timeline.observe(path, call, 'missing');
+      if (absent.some((name) => path.endsWith(name))) timeline.observe(path, call, 'missing');
       else if (read.shown) {
         const sole = alone && read.operands.length === 1 && operand.kind === 'file' && read.shape !== 'loop';
         const known = { ...(ran && upperBounds(read, output)), ...(sole && ran && lowerBounds(read, command, output)) };
@@ -41,19 +44,21 @@ export function observeOutput(
     }
   }
 
+  observeLineCounts(timeline, call, command, output.text);
+}
+
+function observeLineCounts(timeline: Timeline, call: number, command: CommandAnalysis, text: string): void {
   const [folder, ...others] = command.countsLinesIn;
   if (folder === undefined || others.some((other) => other !== folder) || command.writes.length > 0) return;
-  const named = command.named.flatMap((resolve) => resolve()).filter((operand) => operand.kind !== 'dynamic');
-  for (const [, count, name] of output.text.matchAll(LINE_COUNT)) {
-    const path = resolvePath(folder, name ?? '');
-    // Other commands print numbers too, so theirs is only believed for a file that the command names.
-    const believed = command.commands.every(([program]) =>
-      /^(wc|cd|find|xargs|sort|head|tail|echo)$/.test(program ?? ''),
-    )
-      ? name !== 'total' && shown.length === 0
-      : named.some((operand) => operand.path === path);
-    if (believed)
-      timeline.observe(path, call, fileFacts({ seen: true, minNewlines: Number(count), maxNewlines: Number(count) }));
+  const named = new Set(
+    command.named.map((resolve) => resolve()).map((operand) => operand.kind === 'file' && operand.path),
+  );
+  // Other commands print numbers too. Beside those, a count is believed only for a file that the command names.
+  const onlyCounts = command.reads.length === 0 && command.commands.every(([program]) => AROUND_WC.test(program ?? ''));
+  for (const [, count, name = ''] of text.matchAll(LINE_COUNT)) {
+    const path = resolvePath(folder, name);
+    if (!named.has(path) && (!onlyCounts || name === 'total')) continue;
+    timeline.observe(path, call, fileFacts({ seen: true, minNewlines: Number(count), maxNewlines: Number(count) }));
   }
 }
 

@@ -128,10 +128,9 @@ test('a hook gets a scratch home and none of our secrets, but --env and the sett
   expect(existsSync(`${home}/state`)).toBe(false);
 });
 
-// biome-ignore lint/suspicious/noTemplateCurlyInString: shell syntax
 test.each([
   '"$CLAUDE_PROJECT_DIR"/tools/no.sh',
-  'sh "${CLAUDE_PROJECT_DIR}/tools/no.sh"',
+  `sh "\${CLAUDE_PROJECT_DIR}/tools/no.sh"`,
   'sh tools/no.sh',
   'cd "$CLAUDE_PROJECT_DIR" && ./tools/no.sh',
 ])('%s finds its script', async (command) => {

@@ -92,6 +92,17 @@ test.each([
   ]);
 });
 
+test('a file whose lines end in CR alone is named, with the cause', async () => {
+  expect((await figures(clean.replaceAll('\n', '\r'))).warnings.at(-1).message).toContain('CR alone');
+});
+
+test('paging through a huge output stops where no context could hold more', async () => {
+  const text = `<persisted-output>\nOutput too large (90GB). Full output saved to: /x\n\nPreview (first 2KB):\n${source(400)}\n</persisted-output>`;
+  const [{ harm }] = (await figures(new Script().turn(bash('cat a.log', text)).turn().text())).figures.policies;
+  // 350 lines of 30 bytes and an 11-byte prefix are about 4,800 tokens.
+  expect(harm.extraTurns.page).toBeCloseTo(1e6 / 4800, -1);
+});
+
 test('a line over the limit is skipped and named', async () => {
   const { figures: found, warnings } = await figures(
     Buffer.concat([Buffer.alloc(129 << 20, 'x'), Buffer.from(`\n${clean}`)]),
@@ -118,6 +129,7 @@ test('a file deleted after it was found is named', async () => {
 });
 
 test.each([
+  ['too many words', `cat ${'a '.repeat(6000)}`],
   ['too long', `cat a ${'x'.repeat(1e6)}`],
   ['nested too deeply', `${'$('.repeat(5000)}cat a${')'.repeat(5000)}`],
   ['nested too deeply', `${'( '.repeat(100)}cat a${' )'.repeat(100)}`],

@@ -64,7 +64,7 @@ export const carryCollector: Collector<CarrySums> = {
       write5m: 0,
       write1h: 0,
     };
-    for (const [{ call, tokens }, { turns }] of costs.spans) {
+    for (const [{ call, tokens }, { turns }] of costs().spans) {
       if (turns === 0 || (call?.tool !== 'Read' && call?.tool !== 'Bash')) continue;
       sums.resultTokens += tokens;
       sums.laterTokenTurns += tokens * (turns - 1);

@@ -37,13 +37,13 @@ export function splitByCause(replay: Replay, charges: BilledCharge[]): Map<strin
   const add = (cause: string, costUsd: number): void => {
     if (costUsd > 0) causes.set(cause, (causes.get(cause) ?? 0) + costUsd);
   };
-  for (const [{ cause, call }, carried] of replay.costs.spans) {
+  for (const [{ cause, call }, carried] of replay.costs().spans) {
     const step = call && replay.steps[call.index];
     add(cause === 'result' ? (step ? toolKey(step) : CAUSES.remainder) : CAUSES[cause], carriedUsd(carried));
   }
   add(
     replay.session.requests.some(({ thought }) => thought) ? CAUSES.history : CAUSES.remainder,
-    replay.costs.droppedUsd,
+    replay.costs().droppedUsd,
   );
 
   for (const { kind, model, costUsd, split, request, run } of charges) {

@@ -48,7 +48,7 @@ export const auditCollector: Collector<AuditPart, AuditArgs> = {
   collect(replay, { by, top }) {
     const charges = billedCharges(replay);
     const { misses, otherTtl } = examineCache(replay.ledger);
-    const costOf = ({ recorded }: Replay['steps'][number]): number => carriedUsd(replay.costs.calls.get(recorded));
+    const costOf = ({ recorded }: Replay['steps'][number]): number => carriedUsd(replay.costs().calls.get(recorded));
     return {
       causes: [...splitByCause(replay, charges)],
       groups: mergeGroups(
@@ -98,7 +98,7 @@ function groupCharge(charge: BilledCharge, by: Exclude<Grouping, 'tool' | 'file'
 
 function groupResults(replay: Replay, by: 'tool' | 'file'): Group[] {
   return replay.steps.flatMap((step) => {
-    const costUsd = carriedUsd(replay.costs.calls.get(step.recorded));
+    const costUsd = carriedUsd(replay.costs().calls.get(step.recorded));
     const count = Number(replay.billed.requests[step.recorded.request.index]);
     if (costUsd === 0 && count === 0) return [];
     const files =

@@ -57,7 +57,7 @@ export const timelineCollector: Collector<Timeline, string> = {
         const { recorded } = step;
         const request = positions.get(recorded.request);
         if (request === undefined) return [];
-        const { writeUsd = 0, readUsd = 0 } = replay.costs.calls.get(recorded) ?? {};
+        const { writeUsd = 0, readUsd = 0 } = replay.costs().calls.get(recorded) ?? {};
         const sizeMethod = replay.ledger.sizes.results[recorded.index]?.method ?? 'default';
         return { ...callRow(step, replay), request, bytes: recorded.result?.bytes ?? 0, sizeMethod, writeUsd, readUsd };
       }),

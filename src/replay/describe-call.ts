@@ -34,7 +34,7 @@ export interface OutcomeSummary {
 
 export function describeCall({ recorded, call }: Step, { ledger, costs }: Replay): CallSummary {
   const size = ledger.sizes.results[recorded.index];
-  const carried = costs.calls.get(recorded);
+  const carried = costs().calls.get(recorded);
   const command = call.command && asText(call.input.command);
   const path = asText(call.input.file_path) ?? asText(call.input.notebook_path);
   return {

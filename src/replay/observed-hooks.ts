@@ -98,7 +98,7 @@ export function observeHooks(replay: Replay): ObservedHooks {
       continue;
     if (!exceeds(limits, printed.minLines, printed.minBytes, printed.whole)) continue;
     plugin.leaks++;
-    plugin.leakUsd += carriedUsd(replay.costs.calls.get(recorded));
+    plugin.leakUsd += carriedUsd(replay.costs().calls.get(recorded));
   }
   return observed;
 }

@@ -37,7 +37,8 @@ export interface Replay {
   session: Session;
   billed: Billed;
   ledger: Ledger;
-  costs: CarryingCosts;
+  /** Worked out on first use: most sessions of a report have no call whose cost is asked for. */
+  costs(): CarryingCosts;
   workspace: Workspace;
   steps: Step[];
   /** The steps whose request is billed. */
@@ -96,8 +97,7 @@ export async function replaySession(
     session,
     billed,
     ledger,
-    // Most sessions of a report have no call whose cost is asked for.
-    get costs(): CarryingCosts {
+    costs(): CarryingCosts {
       costs ??= carryingCosts(ledger);
       return costs;
     },

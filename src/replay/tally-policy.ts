@@ -147,7 +147,7 @@ function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcom
   const { decision, replacement, leak } = outcome;
   const add = (count: Count): Count => {
     count.calls++;
-    count.costUsd += carriedUsd(replay.costs.calls.get(recorded));
+    count.costUsd += carriedUsd(replay.costs().calls.get(recorded));
     return count;
   };
   if (decision.decision === 'deny') {

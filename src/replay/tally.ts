@@ -48,7 +48,8 @@ export function mergeTallies(tallies: Tally[], policyCount: number): Tally {
 /** Adds each number in `more` to the one at the same place in `total`. */
 export function addNumbers<T extends object>(total: T, more: T): void {
   const target = total as Record<string, number | object | undefined>;
-  for (const [key, value] of Object.entries(more)) {
+  for (const key in more) {
+    const value = more[key] as number | object;
     if (typeof value === 'number') target[key] = ((target[key] as number | undefined) ?? 0) + value;
     else {
       target[key] ??= {};

@@ -71,7 +71,7 @@ test('search, sort, and switching policy and reaction', async () => {
   await press('l', /Context tokens by request/);
   await press('s', /^> .*build-25k\.log[\s\S]*by cost/m);
   await press('/seq', /^> .*seq 1 20000\n\n/m);
-  await press(ESCAPE, /build-25k/);
+  await press(ESCAPE, /build-25k[\s\S]*^> .*seq 1 20000/m);
   await press('/zzz\r', /Nothing to show/);
 });
 

@@ -112,9 +112,17 @@ export function afterPress(
   const listName = state.view === 'sessions' ? 'sessions' : 'calls';
   const list = state[listName];
   const withList = (change: Partial<ListState>): ExploreState => ({ ...state, [listName]: { ...list, ...change } });
+  const listed = (at: ExploreState): object[] =>
+    state.view === 'sessions' ? visibleSessions(data, at) : visibleCalls(data, at);
+  // Clearing a search leaves the cursor on what it found.
+  const cleared = (): ExploreState =>
+    withList({
+      query: '',
+      cursor: Math.max(0, listed(withList({ query: '' })).indexOf(listed(state)[list.cursor] ?? {})),
+    });
   if (state.searching && press !== '<up>' && press !== '<down>') {
     if (press === '<enter>') return { ...state, searching: false };
-    if (press === '<escape>') return { ...withList({ query: '', cursor: 0 }), searching: false };
+    if (press === '<escape>') return { ...cleared(), searching: false };
     if (press === '<backspace>') return withList({ query: [...list.query].slice(0, -1).join(''), cursor: 0 });
     return /^<\w+>$/.test(press) ? state : withList({ query: list.query + press, cursor: 0 });
   }
@@ -131,15 +139,13 @@ export function afterPress(
   const move = { ...moves, g: -Infinity, '<home>': -Infinity, G: Infinity, '<end>': Infinity }[press];
   const within = (value: number, last: number): number => Math.max(0, Math.min(last, value));
   if (move !== undefined && state.view === 'call') return { ...state, scroll: within(state.scroll + move, maxScroll) };
-  const length = (): number =>
-    (state.view === 'sessions' ? visibleSessions(data, state) : visibleCalls(data, state)).length;
-  if (move !== undefined) return withList({ cursor: within(list.cursor + move, length() - 1) });
+  if (move !== undefined) return withList({ cursor: within(list.cursor + move, listed(state).length - 1) });
 
   switch (press) {
     case '<enter>':
     case '<right>':
     case 'l': {
-      if (state.view !== 'sessions') return length() > 0 ? { ...state, view: 'call', scroll: 0 } : state;
+      if (state.view !== 'sessions') return listed(state).length > 0 ? { ...state, view: 'call', scroll: 0 } : state;
       const open = visibleSessions(data, state)[list.cursor];
       if (open === state.open) return open ? { ...state, view: 'timeline' } : state;
       return open ? { ...state, view: 'timeline', open, timeline: undefined, error: undefined, calls: TOP } : state;
@@ -148,7 +154,7 @@ export function afterPress(
     case '<left>':
     case '<backspace>':
     case 'h':
-      if (state.view !== 'call' && list.query !== '' && press === '<escape>') return withList({ query: '', cursor: 0 });
+      if (state.view !== 'call' && list.query !== '' && press === '<escape>') return cleared();
       return { ...state, view: state.view === 'call' ? 'timeline' : 'sessions' };
     case '/':
       return { ...state, searching: state.view !== 'call' };

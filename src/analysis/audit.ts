@@ -1,7 +1,7 @@
 import { type MissCause, noTtlSwitches, type TtlSwitches } from '../cost/cache-misses.ts';
 import type { CallSummary } from '../replay/describe-call.ts';
-import { addNumbers } from '../replay/tally.ts';
 import { compareText } from '../session/lists.ts';
+import { addNumbers } from '../session/number-trees.ts';
 import { CAUSES, isToolCause } from './causes.ts';
 import { type AuditArgs, type AuditPart, type Group, type Miss, mergeGroups } from './collect-audit.ts';
 import { coversBill, type Grouping } from './groupings.ts';

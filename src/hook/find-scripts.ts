@@ -19,14 +19,15 @@ const WORD = /(>\s*)?((?:"[^"]*"|'[^']*'|[^\s"';|&<>()])+)/g;
 const HOME = /^(~|\$HOME|\$\{HOME\})\//;
 const PROJECT = /^(\$CLAUDE_PROJECT_DIR|\$\{CLAUDE_PROJECT_DIR(:?-[^}]*)?\})\//;
 
-/** The shell command that runs a bare script, whether or not it is marked executable. */
-export function scriptCommand(path: string): string {
+/** The arguments that run a bare script, whether or not it is marked executable. */
+export function scriptArguments(path: string): string[] {
   const stats = statSync(path);
   if (!stats.isFile()) throw new UsageError(`${path} is not a script, a settings file or a plugin folder.`);
-  if (stats.mode & 0o111) return quoteWord(path);
-  const interpreter = /^#!(.+)/.exec(readFileSync(path, 'utf8'))?.[1] ?? INTERPRETERS.get(extname(path));
+  const named = /^#!(.+)/.exec(readFileSync(path, 'utf8'))?.[1];
+  if (stats.mode & 0o111) return named ? [path] : ['sh', '-c', quoteWord(path)];
+  const interpreter = named ?? INTERPRETERS.get(extname(path));
   if (!interpreter) throw new UsageError(`Cannot tell how to run ${path}. Give it a #! line, or make it executable.`);
-  return `${interpreter} ${quoteWord(path)}`;
+  return ['sh', '-c', `${interpreter} ${quoteWord(path)}`];
 }
 
 /**

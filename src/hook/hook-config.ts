@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { errorText, UsageError } from '../session/usage-error.ts';
 import type { Warnings } from '../session/warnings.ts';
-import { findScripts, scriptCommand } from './find-scripts.ts';
+import { findScripts, scriptArguments } from './find-scripts.ts';
 import { toolMatcher } from './matches-call.ts';
 import { standingTokens } from './standing-text.ts';
 
@@ -66,7 +66,7 @@ export function loadHookConfig(path: string, warnings: Warnings): HookConfig {
 function fromFile(path: string, warnings: Warnings): HookConfig {
   const folder = dirname(path);
   if (!/\.json$/i.test(path)) {
-    const argv = ['sh', '-c', scriptCommand(path)];
+    const argv = scriptArguments(path);
     const handler: Handler = {
       event: 'PreToolUse',
       matchesTool: () => true,

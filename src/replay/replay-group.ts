@@ -8,7 +8,7 @@ import { loadPolicy } from './load-policy.ts';
 import { runsCommands } from './parse-policy.ts';
 import type { Plan } from './plan.ts';
 import { type Engine, type Replay, replaySession } from './replay-session.ts';
-import { type Tally, tallyReplay } from './tally.ts';
+import { type PackedTally, tallyReplay } from './tally.ts';
 
 /** Takes what one command needs from a replay, before the session's text is dropped. The result must be plain data. */
 export interface Collector<Detail, Args = undefined> {
@@ -29,7 +29,7 @@ export interface GroupLinks {
 
 export interface GroupResult<Detail> extends GroupLinks {
   warnings: Warning[];
-  tally: Tally;
+  tally: PackedTally;
   detail: Detail;
 }
 

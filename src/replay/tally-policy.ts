@@ -22,7 +22,7 @@ export interface PolicySums {
   /** Denials of calls that a hook had already denied or rewritten. They earn nothing. */
   alreadyHooked: number;
   unpricedRewrites: number;
-  leaks: Partial<Record<LeakShape, Count>>;
+  leaks: Record<LeakShape, Count>;
   possibleLeaks: Count;
   needlessDenials: Count;
   undetermined: Count;
@@ -64,7 +64,20 @@ export function emptyPolicyTally(): PolicyTally {
       summaries: 0,
       alreadyHooked: 0,
       unpricedRewrites: 0,
-      leaks: {},
+      leaks: {
+        loop: none(),
+        xargs: none(),
+        'find-exec': none(),
+        'nested-shell': none(),
+        substitution: none(),
+        glob: none(),
+        'text-tool': none(),
+        'git-show': none(),
+        interpreter: none(),
+        plain: none(),
+        window: none(),
+        'deny-cap': none(),
+      },
       possibleLeaks: none(),
       needlessDenials: none(),
       undetermined: none(),
@@ -140,15 +153,14 @@ function deltaBySession(
     current.deltaUsd.delegate += delegate.deltaUsd[index] ?? 0;
     current.deltaUsd.page += page.deltaUsd[index] ?? 0;
   }
-  return sessions;
+  return sessions.filter(({ deltaUsd }) => REACTIONS.some((reaction) => deltaUsd[reaction] !== 0));
 }
 
 function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcome, replay: Replay): void {
   const { decision, replacement, leak } = outcome;
-  const add = (count: Count): Count => {
+  const add = (count: Count): void => {
     count.calls++;
     count.costUsd += carriedUsd(replay.costs().calls.get(recorded));
-    return count;
   };
   if (decision.decision === 'deny') {
     sums.denials++;
@@ -156,7 +168,7 @@ function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcom
   } else if (decision.rewrite === 'unpriced') sums.unpricedRewrites++;
   else if (isReplaced(outcome)) sums.replaced++;
   if (decision.decision === 'undetermined') add(sums.undetermined);
-  if (leak) sums.leaks[leak] = add(sums.leaks[leak] ?? { calls: 0, costUsd: 0 });
+  if (leak) add(sums.leaks[leak]);
   if (outcome.possibleLeak) add(sums.possibleLeaks);
   if (outcome.needless) add(sums.needlessDenials);
 

@@ -1,4 +1,5 @@
 import { joinHealth } from '../policy/combine.ts';
+import { fillNumbers, flattenNumbers } from '../session/number-trees.ts';
 import type { Warnings } from '../session/warnings.ts';
 import { nothingObserved, type ObservedHooks, observeHooks } from './observed-hooks.ts';
 import type { Replay } from './replay-session.ts';
@@ -13,47 +14,46 @@ export interface Tally {
   policies: PolicyTally[];
 }
 
-export function tallyReplay(replay: Replay, warnings: Warnings): Tally {
+/** One session's tally. It is kept until all are in, so its sums are packed. */
+export interface PackedTally extends Omit<BillTally, 'sums'> {
+  sums: Float64Array;
+  policies: Omit<PolicyTally, 'sums'>[];
+}
+
+function sumsOf({ bill, observed, policies }: Tally): object {
+  return { bill: bill.sums, observed, policies: policies.map(({ sums }) => sums) };
+}
+
+export function tallyReplay(replay: Replay, warnings: Warnings): PackedTally {
   const paceMs = medianPaceMs(replay.session.requests);
+  const bill = tallyBill(replay, warnings);
+  const policies = replay.policies.map((run) => tallyPolicy(replay, run, paceMs));
   return {
-    bill: tallyBill(replay, warnings),
-    observed: observeHooks(replay),
-    policies: replay.policies.map((run) => tallyPolicy(replay, run, paceMs)),
+    ...bill,
+    sums: new Float64Array(flattenNumbers(sumsOf({ bill, observed: observeHooks(replay), policies }))),
+    policies: policies.map(({ sessions, health }) => ({ sessions, health })),
   };
 }
 
 /** Adds tallies up. Give them in a fixed order: sums of floats depend on it. */
-export function mergeTallies(tallies: Tally[], policyCount: number): Tally {
+export function mergeTallies(tallies: PackedTally[], policyCount: number): Tally {
   const total: Tally = {
     bill: emptyBill(),
     observed: nothingObserved(),
     policies: Array.from({ length: policyCount }, emptyPolicyTally),
   };
-  for (const { bill, observed, policies } of tallies) {
-    addNumbers(total.bill.sums, bill.sums);
-    total.bill.firstMs = Math.min(total.bill.firstMs, bill.firstMs);
-    total.bill.lastMs = Math.max(total.bill.lastMs, bill.lastMs);
-    total.bill.unpricedModels = [...new Set([...total.bill.unpricedModels, ...bill.unpricedModels])].sort();
-    addNumbers(total.observed, observed);
+  const { bill } = total;
+  const sums = new Float64Array(tallies[0]?.sums.length ?? 0);
+  for (const tally of tallies) {
+    for (let index = 0; index < sums.length; index++) sums[index] = (sums[index] ?? 0) + (tally.sums[index] ?? 0);
+    bill.firstMs = Math.min(bill.firstMs, tally.firstMs);
+    bill.lastMs = Math.max(bill.lastMs, tally.lastMs);
     total.policies.forEach((kept, index) => {
-      const more = policies[index] as PolicyTally;
-      addNumbers(kept.sums, more.sums);
-      kept.sessions.push(...more.sessions);
-      kept.health = joinHealth(kept.health, more.health);
+      kept.sessions.push(...(tally.policies[index]?.sessions ?? []));
+      kept.health = joinHealth(kept.health, tally.policies[index]?.health);
     });
   }
+  bill.unpricedModels = [...new Set(tallies.flatMap(({ unpricedModels }) => unpricedModels))].sort();
+  fillNumbers(sumsOf(total), sums);
   return total;
-}
-
-/** Adds each number in `more` to the one at the same place in `total`. */
-export function addNumbers<T extends object>(total: T, more: T): void {
-  const target = total as Record<string, number | object | undefined>;
-  for (const key in more) {
-    const value = more[key] as number | object;
-    if (typeof value === 'number') target[key] = ((target[key] as number | undefined) ?? 0) + value;
-    else {
-      target[key] ??= {};
-      addNumbers(target[key] as object, value);
-    }
-  }
 }

@@ -52,6 +52,7 @@ export function policyResults({ policies, tally }: Replayed<unknown>, pageShare:
     const { sums, sessions, health } = tally.policies[index] as PolicyTally;
     const { verdict, expectedUsd, tippingPoint, simulatedUsd } = outlook(costUsd, sums.deltaUsd, pageShare);
     const leaksByShape = Object.entries(sums.leaks)
+      .filter(([, { calls }]) => calls > 0)
       .map(([shape, leaks]) => ({ shape: shape as LeakShape, ...leaks }))
       .sort((a, b) => b.costUsd - a.costUsd || compareText(a.shape, b.shape));
     const savings = sessions.map(({ deltaUsd }) => Math.max(0, -headline(deltaUsd, pageShare)));

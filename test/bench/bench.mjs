@@ -95,20 +95,19 @@ const BENCHMARKS = {
       '#!/bin/sh\nfile=$(jq -r ".tool_input.file_path // empty")\n[ -f "$file" ] && [ "$(wc -l <"$file")" -gt 350 ] && exit 2\nexit 0\n',
       { mode: 0o755 },
     );
-    const { replay } = time({ replay: hookreplay(load(20), '--policy', script, '--json') }, 1);
-    const { runs } = JSON.parse(replay.stdout).policies[0].health;
+    const replay = hookreplay(load(10), '--policy', script, '--json');
+    const { runs } = JSON.parse(time({ replay }, 1).replay.stdout).policies[0].health;
     const payload = join(scratch, 'payload.json');
     writeFileSync(payload, JSON.stringify({ tool_name: 'Bash', tool_input: { command: 'ls' } }));
-    const { loop } = time(
-      { loop: { argv: ['sh', '-c', 'for i in $(seq 200); do "$0" <"$1"; done', script, payload] } },
-      3,
-    );
     const cores = availableParallelism();
-    const own = { wall: (loop.wall * runs) / 200 / cores, cpu: (loop.cpu * runs) / 200, megabytes: loop.megabytes };
+    const alone = {
+      argv: ['sh', '-c', `for i in $(seq ${Math.round(runs / cores)}); do "$0" <"$1"; done`, script, payload],
+    };
+    const name = `the hook alone, 1/${cores} as often`;
     show(
-      `${runs} calls through a jq hook. Target: 1.3× its own time over ${cores} cores.`,
-      { 'the hook alone': own, replay },
-      'the hook alone',
+      `${runs} calls through a jq hook. Target: 1.3× its own time over the cores.`,
+      time({ [name]: alone, replay }, 3),
+      name,
     );
   },
   plugin() {

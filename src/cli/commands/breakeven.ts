@@ -1,13 +1,13 @@
 import { type BreakEvenInputs, carryCollector, measuredInputs } from '../../analysis/break-even.ts';
 import type { Rates } from '../../cost/prices.ts';
 import type { Plan } from '../../replay/plan.ts';
-import { addNumbers } from '../../replay/tally.ts';
 import {
   type BreakEvenReport,
   breakEvenPage,
   modelBreakEven,
   PUBLISHED_CURATOR_SHARE,
 } from '../../report/break-even-page.ts';
+import { addNumbers } from '../../session/number-trees.ts';
 import type { Warning } from '../../session/warnings.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { makePlan, pricedModel } from '../make-plan.ts';

@@ -17,6 +17,7 @@ export interface Launch {
 }
 
 const MAX_OUTPUT_BYTES = 64 << 20;
+const LINGER_MS = 500;
 const running = new Set<number>();
 
 function killGroup(pid: number): void {
@@ -61,6 +62,8 @@ export function runProcess({ argv: [program = '', ...args], cwd, env, stdin, tim
     }
     child.on('error', (error) => finish(undefined, false, error.message));
     child.on('close', (code) => finish(code ?? undefined, false));
+    // Something it left in the background may hold its output open. What it printed itself is read by then.
+    child.on('exit', (code) => setTimeout(() => setImmediate(finish, code ?? undefined, false), LINGER_MS).unref());
     // A hook need not read its input.
     child.stdin.on('error', () => {});
     child.stdin.end(stdin);

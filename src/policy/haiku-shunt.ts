@@ -92,7 +92,12 @@ function decide(call: Call, files: Files, options: ShuntOptions, host: Host): De
 
 function passReason(reads: FileRead[]): string {
   const shown = reads.filter((read) => read.shown);
-  if (shown.some((read) => read.shape === 'glob' || read.operands.some(({ kind }) => kind === 'dynamic')))
+  if (
+    shown.some(
+      (read) =>
+        read.shape === 'glob' || read.shape === 'substitution' || read.operands.some(({ kind }) => kind === 'dynamic'),
+    )
+  )
     return 'unresolved-operand';
   if (shown.some((read) => read.shape !== undefined)) return 'not-inspected';
   return shown.length === 0 && reads.length > 0 ? 'filtered' : 'no-reader';

@@ -8,6 +8,7 @@ export interface CaseResult {
   caseName: string;
   /** `file:line`, or `starter:N`. */
   source: string;
+  starter: boolean;
   shape: string | null;
   expected: CaseDecision;
   ideal: CaseDecision;
@@ -36,6 +37,7 @@ export async function testCases(
     return {
       caseName: caseName(item),
       source,
+      starter: source.startsWith('starter:'),
       shape: item.shape ?? null,
       expected: item.expect,
       ideal,

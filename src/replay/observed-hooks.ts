@@ -59,6 +59,7 @@ export function observeHooks(replay: Replay): ObservedHooks {
   const observed = nothingObserved();
   const { plugin } = observed;
   const { session, billedSteps } = replay;
+  const pluginSessions = new Set<string>();
   let next: Map<Request, Request> | undefined;
   let minLines: number | undefined;
   for (const step of billedSteps) {
@@ -69,6 +70,7 @@ export function observeHooks(replay: Replay): ObservedHooks {
       observed.rewrites++;
       if (!ours) continue;
       plugin.cleaned++;
+      pluginSessions.add(step.call.sessionId);
       plugin.bytesBefore += bytesBeforeCleaning(result.text) ?? result.bytes;
       plugin.bytesAfter += result.bytes;
       continue;
@@ -85,16 +87,16 @@ export function observeHooks(replay: Replay): ObservedHooks {
     if (reaction) plugin.reactions[reaction]++;
     minLines = sizeInDenial(result.text)?.minLines ?? minLines;
   }
-  if (session.withPlugin.size === 0) return observed;
+  for (const { index, thread } of session.withShunt.size > 0 ? session.requests : []) {
+    if (replay.billed.requests[index] && session.withShunt.has(thread.sessionId)) pluginSessions.add(thread.sessionId);
+  }
+  plugin.sessions = pluginSessions.size;
+  if (session.withShunt.size === 0) return observed;
 
-  const sessionIds = session.requests
-    .filter(({ index }) => replay.billed.requests[index])
-    .map(({ thread }) => thread.sessionId);
-  plugin.sessions = [...new Set(sessionIds)].filter((id) => session.withPlugin.has(id)).length;
   // Only a denial tells the threshold that the plugin ran with. Without one, --leak-lines stands in.
   const limits = { ...DEFAULT_LIMITS, minLines: minLines ?? replay.plan.assumptions.leakLines };
   for (const { call, printed, recorded } of billedSteps) {
-    if (!printed || !session.withPlugin.has(call.sessionId) || isWorker(call.agentType) || recorded.result?.hook)
+    if (!printed || !session.withShunt.has(call.sessionId) || isWorker(call.agentType) || recorded.result?.hook)
       continue;
     if (!exceeds(limits, printed.minLines, printed.minBytes, printed.whole)) continue;
     plugin.leaks++;

@@ -37,8 +37,6 @@ export interface Replayed<Detail> {
   tally: Tally;
   /** One for each set of files that share requests, in path order. */
   groups: { files: TranscriptFile[]; detail: Detail }[];
-  /** Files that end before the date range, and were not read. */
-  skippedFiles: number;
 }
 
 // Below this, starting workers takes longer than they save.
@@ -111,7 +109,6 @@ export async function replayFiles<Detail, Args>(
         plan.policies.length,
       ),
       groups: results.map(({ files: group, detail }) => ({ files: group, detail })),
-      skippedFiles: sum(old, (group) => group.length),
     };
   } finally {
     await pool?.close();

@@ -74,10 +74,11 @@ export async function replaySession(
   const policies: PolicyReplay[] = [];
   for (const { choice, policy } of engine.policies) {
     const judged = await judgeCalls(policy, steps, onCall);
+    warnOfFailures(judged, steps, warnings);
     const interventions = toInterventions(steps, judged.outcomes, { policy, plan, sizes: ledger.sizes, workspace });
-    // A session that ran with the plugin has a shunt's standing text in its bill already.
+    // A session that ran with our shunt has a shunt's standing text in its bill already.
     const overheadTokens = ({ thread }: Request): number =>
-      policy.thresholds && session.withPlugin.has(thread.sessionId) ? 0 : policy.overheadTokens;
+      policy.thresholds && session.withShunt.has(thread.sessionId) ? 0 : policy.overheadTokens;
     // Without withheld text there is nothing to react to, and one simulation serves all four.
     const reacts = interventions.some(({ withheld }) => withheld);
     let shared: Simulation | undefined;
@@ -114,4 +115,11 @@ function meanTurnOutput(requests: Request[]): number {
       !placeholderOutput && calls.length > 0 && calls.every(({ tool }) => tool === 'Read' || tool === 'Grep'),
   );
   return alike.length > 0 ? sum(alike, ({ usage }) => usage.output) / alike.length : DEFAULT_TURN_OUTPUT_TOKENS;
+}
+
+function warnOfFailures({ health }: Judged, steps: Step[], warnings: Warnings): void {
+  const first = health?.examples.find(({ problem }) => problem !== 'rejected');
+  const step = first && steps.find(({ call }) => call.id === first.toolUseId);
+  if (health && step)
+    warnings.add('hook-failed', formatSource(step.recorded.source), undefined, health.crashes + health.timeouts);
 }

@@ -1,8 +1,8 @@
 import { dayOf } from '../analysis/days.ts';
 import type { CostSplit } from '../cost/bill.ts';
 import type { Replayed } from '../replay/replay-files.ts';
-import { count, counted, dayRange } from './format.ts';
-import { type Block, line, type Page, toned } from './page.ts';
+import { count, counted, dayRange, usd } from './format.ts';
+import { type Block, dim, labelled, line, type Page, strong, toned } from './page.ts';
 
 export const SCHEMA_VERSION = 1;
 
@@ -62,6 +62,11 @@ export function titleOf(command: string, { actual, demo }: About): Page {
     { kind: 'title', text: `hookreplay ${command}`.trim(), detail },
     demo && line(toned('warn', 'Demo: these figures come from a scripted model, not from real use.')),
   ];
+}
+
+export function billLine({ costUsd, lowerBound }: Actual): Block {
+  const bound = lowerBound && toned('warn', ' (lower bound)');
+  return labelled('Actual bill', [strong(usd(costUsd)), bound, dim(' at API list prices; subscriptions differ')]);
 }
 
 export function lowerBoundNote({ placeholderRequests, unpricedModels }: Actual): Block | false {

@@ -1,7 +1,7 @@
 import type { Audit } from '../analysis/audit.ts';
 import type { MissCause } from '../cost/cache-misses.ts';
 import { sum } from '../session/lists.ts';
-import { type About, lowerBoundNote, titleOf } from './actual.ts';
+import { type About, billLine, lowerBoundNote, titleOf } from './actual.ts';
 import { callText, estimateNote, moreNote, tokensText } from './call-rows.ts';
 import { bar } from './drawings.ts';
 import { compact, count, counted, duration, percent, shareOf, signedUsd, usd } from './format.ts';
@@ -17,7 +17,6 @@ import {
   type Page,
   type Row,
   right,
-  strong,
   type Text,
   table,
   toned,
@@ -44,7 +43,7 @@ const GROUPS_SHOWN = 20;
 export function auditPage(audit: AuditReport, regrouped: boolean, top: number | undefined): Page {
   return [
     ...titleOf('audit', audit),
-    labelled('Actual bill', [strong(usd(audit.totalUsd)), dim(' at API list prices, not plan fees')]),
+    billLine(audit.actual),
     lowerBoundNote(audit.actual),
     GAP,
     ...(regrouped ? groups(audit, Math.max(top ?? 0, GROUPS_SHOWN)) : causes(audit)),

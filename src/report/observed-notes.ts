@@ -26,11 +26,12 @@ export function observedNotes(
   labelWidth: number,
   details: boolean,
 ): Page {
-  const cleaned =
-    plugin.cleaned > 0
-      ? `, ${counted(plugin.cleaned, 'output')} cleaned from ${bytes(plugin.bytesBefore)} to ${bytes(plugin.bytesAfter)}`
-      : '';
-  const leaks = `${counted(plugin.leaks, 'leak')}${plugin.leaks > 0 ? ` (${usd(plugin.leakUsd)})` : ''}`;
+  const effects = [
+    plugin.denials > 0 && counted(plugin.denials, 'denial'),
+    plugin.denials + plugin.leaks > 0 && `${counted(plugin.leaks, 'leak')} (${usd(plugin.leakUsd)})`,
+    plugin.cleaned > 0 &&
+      `${counted(plugin.cleaned, 'output')} cleaned from ${bytes(plugin.bytesBefore)} to ${bytes(plugin.bytesAfter)}`,
+  ].filter(Boolean);
   const did = [denials > 0 && counted(denials, 'denial'), rewrites > 0 && counted(rewrites, 'rewrite')]
     .filter(Boolean)
     .join(' and ');
@@ -38,7 +39,7 @@ export function observedNotes(
     plugin.sessions > 0 &&
       labelled(
         'Your plugin',
-        `Ran in ${counted(plugin.sessions, 'session')}: ${counted(plugin.denials, 'denial')}, ${leaks}${cleaned}.${whatCameNext(plugin.reactions)} The actual bill already holds its effect.`,
+        `Ran in ${counted(plugin.sessions, 'session')}: ${effects.join(', ') || 'nothing to deny or clean'}.${whatCameNext(plugin.reactions)} The actual bill already holds its effect.`,
         labelWidth,
       ),
     denials + rewrites > plugin.denials + plugin.cleaned &&

@@ -1,4 +1,4 @@
-import { lowerBoundNote, titleOf } from './actual.ts';
+import { billLine, lowerBoundNote, titleOf } from './actual.ts';
 import { bestPolicy } from './advice.ts';
 import { barText, rangeBar } from './drawings.ts';
 import { count, percent, shareOf, signedPercent, usd } from './format.ts';
@@ -47,11 +47,7 @@ export function reportPage(report: Report, details: boolean): Page {
   const isCommand = recommendation.step.startsWith('hookreplay ');
   return [
     ...titleOf('', report),
-    labelled('Actual bill', [
-      strong(usd(actual.costUsd)),
-      actual.lowerBound && toned('warn', ', a lower bound,'),
-      dim(' at API list prices, not plan fees'),
-    ]),
+    billLine(actual),
     costSplit(report),
     (details || actual.unpricedModels.length > 0) && lowerBoundNote(actual),
     GAP,
@@ -59,7 +55,10 @@ export function reportPage(report: Report, details: boolean): Page {
     line(dim(`Estimates, ${describePageShare(report.assumptions)}. Worst to best: 4 reactions.`)),
     (details || policies.length <= MAX_EXPLAINED) && GAP,
     ...explained.flatMap((result) => [...policyNotes(result, report, LABEL_WIDTH), details && GAP]),
-    otherVerdicts(policies.filter((result) => !explained.includes(result))),
+    otherVerdicts(
+      policies.filter((result) => !explained.includes(result)),
+      best,
+    ),
     liveNote(report.live, LABEL_WIDTH),
     ...observedNotes(report.observed, LABEL_WIDTH, details),
     leaker &&
@@ -147,9 +146,13 @@ function policyTable({ actual: { costUsd }, policies }: Report): Block {
   );
 }
 
-function otherVerdicts(others: PolicyResult[]): Block | false {
+function otherVerdicts(others: PolicyResult[], best: PolicyResult | undefined): Block | false {
   const groups = (['saves', 'depends', 'skip', null] as const).flatMap((verdict) => {
-    const names = others.filter((result) => result.verdict === verdict).map(({ policy }) => policy);
+    const names = others
+      .filter((result) => result.verdict === verdict)
+      .map(({ policy, expectedUsd }) =>
+        verdict === 'saves' && expectedUsd < (best?.expectedUsd ?? 0) ? `${policy} (no export)` : policy,
+      );
     const title = verdict === null ? 'Reference' : verdict.replace(/^./, (first) => first.toUpperCase());
     return names.length > 0 ? `${title}: ${names.join(', ')}.` : [];
   });

@@ -41,16 +41,15 @@ export function describeFailure({ expected, actual, reason }: CaseResult): strin
   return `expected ${expected}, got ${actual} (${reason})`;
 }
 
-function statusOf({ status, source, actual }: CaseResult): Span {
+function statusOf({ status, starter, actual }: CaseResult): Span {
   // The starter pack has no past to regress from.
-  if (source.startsWith('starter:')) return toned('bad', actual === 'deny' ? '✗ blocked' : '✗ gets through');
+  if (starter) return toned('bad', actual === 'deny' ? '✗ blocked' : '✗ gets through');
   return status === 'fixed' ? toned('good', '✓ fixed') : toned('bad', '✗ regressed');
 }
 
 export function testPage(report: TestReport): Page {
   const differing = report.cases.filter(({ status }) => status !== 'passed');
-  const isStarter = ({ source }: CaseResult): boolean => source.startsWith('starter:');
-  const starter = differing.filter(isStarter);
+  const starter = differing.filter((result) => result.starter);
   const through = starter.filter(({ actual }) => actual !== 'deny').length;
   const totals = [
     toned('good', `${count(report.passed)} passed`),
@@ -68,7 +67,7 @@ export function testPage(report: TestReport): Page {
         [{ title: 'Result' }, { title: 'Shape' }, { title: 'Case', cut: 'end' }],
         differing.map((result) => ({
           cells: [statusOf(result), result.shape ?? '–', code(result.caseName)],
-          source: isStarter(result) ? undefined : `${result.source} ${describeFailure(result)}`,
+          source: result.starter ? undefined : `${result.source} ${describeFailure(result)}`,
         })),
       ),
     GAP,

@@ -168,8 +168,8 @@ export interface Session {
   projects: Map<string, string>;
   /** Session ids whose last response was an API error. */
   endedInError: Set<string>;
-  /** Session ids that ran with the exported plugin. */
-  withPlugin: Set<string>;
+  /** Session ids that ran with the shunt that hookreplay exports. */
+  withShunt: Set<string>;
 }
 
 /** An image or a document weighs about as much as this many bytes of text. */

@@ -12,6 +12,7 @@ const MESSAGES = {
   'undated-request': 'A request has no date, so the date range left it out',
   'command-not-analysed': 'A command was not analysed, so decisions that depend on it are undetermined',
   'hook-not-replayed': 'A hook cannot be replayed and was left out',
+  'hook-failed': 'A hook crashed or timed out, which lets the call through as it would in Claude Code',
 } as const;
 
 export type WarningCode = keyof typeof MESSAGES;
@@ -30,9 +31,9 @@ export class Warnings {
   readonly #byMessage = new Map<string, Warning>();
 
   /** `detail` names the cause. It must hold no path: `--redact` only rewrites `source`. */
-  add(code: WarningCode, source: string, detail?: string): void {
+  add(code: WarningCode, source: string, detail?: string, count = 1): void {
     const message = detail ? `${MESSAGES[code]} (${detail})` : MESSAGES[code];
-    this.merge([{ code, message, count: 1, sources: [source] }]);
+    this.merge([{ code, message, count, sources: [source] }]);
   }
 
   merge(warnings: Warning[]): void {

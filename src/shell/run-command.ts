@@ -2,9 +2,9 @@ import type { CommandAnalysis, FileRead, Operand, ShellShape } from './analysis.
 import { programName, SHELLS, SILENT, unwrap, writtenBy } from './programs.ts';
 import { asInterpreter, asReader, type Reader } from './readers.ts';
 import { append, emptyStream, otherStream, passThrough, type Stream } from './stream.ts';
+import { assign, operandsOf } from './variables.ts';
 import {
   type Argument,
-  DYNAMIC,
   hasOption,
   literal,
   optionValue,
@@ -23,8 +23,6 @@ export interface Scope {
   depth: number;
   /** Its output may go to a file or another program. */
   captured: boolean;
-  /** What each loop variable ranges over. */
-  variables: ReadonlyMap<string, Operand[]>;
 }
 
 export interface Input {
@@ -56,14 +54,16 @@ export function runCommand(walker: Walker, [name, ...args]: Argument[], input: I
   if (!SILENT.has(program) && program !== 'echo' && program !== 'source' && program !== '.')
     analysis.program ??= program;
 
-  const operandsOf = (argument: Argument): Operand[] =>
-    scope.variables.get(argument.variable ?? '') ?? [toOperand(argument, scope.place)];
   const written = writtenBy(program, args);
   if (written === 'anything') analysis.writesAnything = true;
-  else for (const argument of written) for (const operand of operandsOf(argument)) analysis.writes.push(operand);
+  else
+    for (const argument of written)
+      for (const operand of operandsOf(argument, scope.place)) analysis.writes.push(operand);
 
   if (program === 'cd' || program === 'pushd') changeFolder(args, scope.place);
-  else if (program === 'popd') scope.place.cwd = undefined;
+  else if (/^(read|export|local|declare|unset)$/.test(program)) {
+    for (const { value } of args) assign(scope.place, value.replace(/=.*/s, ''), undefined);
+  } else if (program === 'popd') scope.place.cwd = undefined;
   else if (program === 'tee')
     return input.file
       ? read(walker, 'cat', { files: [], range: { kind: 'whole' }, shape: undefined }, input, scope)
@@ -90,7 +90,7 @@ function read(walker: Walker, program: string, reader: Reader, input: Input, sco
   const stream = emptyStream();
   // One entry for each operand, because each may be hidden in its own way.
   for (const file of files) {
-    const operands = (scope.variables.get(file.variable ?? '') ?? [toOperand(file, scope.place)]).filter(
+    const operands = operandsOf(file, scope.place).filter(
       (operand) => operand.kind === 'dynamic' || !operand.path.startsWith('/dev/'),
     );
     if (operands.length === 0) continue;
@@ -194,8 +194,4 @@ function nestedShell(walker: Walker, program: string, args: Argument[], input: I
   if (text === undefined) return otherStream();
   const inner = walker.deeper(scope, { shape: scope.shape ?? 'nested-shell', place: { ...scope.place } });
   return walker.script(text, inner, input.piped);
-}
-
-export function operandsOfWords(words: Argument[], place: Place): Operand[] {
-  return words.length > 0 ? words.map((word) => toOperand(word, place)) : [DYNAMIC];
 }

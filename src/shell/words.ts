@@ -9,22 +9,22 @@ export interface Argument {
   kind: 'literal' | 'glob' | 'variable' | 'substitution';
   /** Starts with an unquoted `~`. */
   tilde: boolean;
-  /** The variable's name, when the word is that variable and nothing else. */
-  variable: string | undefined;
 }
 
 export interface Place {
   /** Undefined after a `cd` to somewhere that only the run knew. */
   cwd: string | undefined;
   home: string;
+  /** The values of variables that the command itself sets to plain words. */
+  variables: ReadonlyMap<string, Argument[]>;
 }
 
 const PLAIN_WORD = /^(?:[\w./:=,%-]+|'([^']*)'|"([^"$`\\]*)")$/;
 
-export const DYNAMIC: Operand = { kind: 'dynamic' };
+const DYNAMIC: Operand = { kind: 'dynamic' };
 
 export function literal(value: string): Argument {
-  return { value, kind: 'literal', tilde: false, variable: undefined };
+  return { value, kind: 'literal', tilde: false };
 }
 
 /** Stands for file names that another command supplies. */
@@ -43,7 +43,6 @@ export function readWord(word: CommandArgument | Word, onScript: (script: Parsed
     value: word.value,
     kind: 'literal',
     tilde: /^~(\/|$)/.test(word.text),
-    variable: undefined,
   };
   const visit = (part: WordPart): void => {
     if (part.type === 'DoubleQuoted' || part.type === 'LocaleString') part.parts.forEach(visit);
@@ -55,7 +54,6 @@ export function readWord(word: CommandArgument | Word, onScript: (script: Parsed
     } else if (part.type.endsWith('Expansion') && argument.kind !== 'substitution') argument.kind = 'variable';
   };
   word.parts?.forEach(visit);
-  if (argument.kind === 'variable') argument.variable = /^"?\$\{?(\w+)\}?"?$/.exec(word.text)?.[1];
   return argument;
 }
 

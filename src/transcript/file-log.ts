@@ -51,7 +51,7 @@ export interface FileLog {
   totals: ClientTotal[];
   projects: Map<string, string>;
   endedInError: Set<string>;
-  withPlugin: Set<string>;
+  withShunt: Set<string>;
 }
 
 export function emptyLog(): FileLog {
@@ -64,6 +64,6 @@ export function emptyLog(): FileLog {
     totals: [],
     projects: new Map(),
     endedInError: new Set(),
-    withPlugin: new Set(),
+    withShunt: new Set(),
   };
 }

@@ -33,9 +33,11 @@ export function joinLogs(logs: FileLog[], keepText: boolean): Session {
     runs: findRuns(logs, requests),
     projects: new Map(mainLast.flatMap((log) => [...log.projects])),
     endedInError: new Set(logs.flatMap((log) => [...log.endedInError])),
-    withPlugin: new Set([
-      ...logs.flatMap((log) => [...log.withPlugin]),
-      ...[...calls.values()].filter(({ result }) => isOurs(result)).map(({ request }) => request.thread.sessionId),
+    withShunt: new Set([
+      ...logs.flatMap((log) => [...log.withShunt]),
+      ...[...calls.values()]
+        .filter(({ result }) => result?.hook === 'denied' && isOurs(result))
+        .map(({ request }) => request.thread.sessionId),
     ]),
   };
 }

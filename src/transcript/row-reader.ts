@@ -51,7 +51,7 @@ export class RowReader {
       this.#cwd = cwd;
       if (!this.log.projects.has(this.#sessionId)) this.log.projects.set(this.#sessionId, cwd);
     }
-    if (row.subtype === 'init' && asList(row.agents).includes(READER_AGENT)) this.log.withPlugin.add(this.#sessionId);
+    if (row.subtype === 'init' && asList(row.agents).includes(READER_AGENT)) this.log.withShunt.add(this.#sessionId);
     this.#lastTimestamp = row.timestamp ?? this.#lastTimestamp;
 
     if (row.type === 'cost-state' || row.type === 'result') this.#readTotal(row);
@@ -160,7 +160,7 @@ export class RowReader {
 
   #readAttachment(row: Fields, at: Position): Position {
     const attachment = asFields(row.attachment);
-    if (asList(attachment?.addedTypes).includes(READER_AGENT)) this.log.withPlugin.add(this.#sessionId);
+    if (asList(attachment?.addedTypes).includes(READER_AGENT)) this.log.withShunt.add(this.#sessionId);
     const callId = asText(attachment?.toolUseID);
     if (
       callId &&

@@ -38,8 +38,9 @@ export function observeOutput(
       else if (read.shown) {
         const sole = alone && read.operands.length === 1 && operand.kind === 'file' && read.shape !== 'loop';
         const known = { ...(ran && upperBounds(read, output)), ...(sole && ran && lowerBounds(read, command, output)) };
-        // In a command that failed, the reader itself may be what failed.
-        if (Object.keys(known).length > 0) timeline[failed ? 'suggest' : 'observe'](path, call, fileFacts(known));
+        // In a command that failed, the reader itself may be what failed. A loop may have skipped a file.
+        if (Object.keys(known).length > 0)
+          timeline[failed || read.shape === 'loop' ? 'suggest' : 'observe'](path, call, fileFacts(known));
       }
     }
   }

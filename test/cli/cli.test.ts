@@ -73,12 +73,12 @@ test('--last counts whole days back from today', async () => {
 test('files from before the range are not read, unless only their modification time is old', async () => {
   const sinceMs = Date.parse('2026-06-01');
   const folder = scratch({
-    'old.jsonl': new Script({ id: 'old', startMs: sinceMs - 1e9 }).turn().text(),
+    'old.jsonl': `a line that would be warned of\n${new Script({ id: 'old', startMs: sinceMs - 1e9 }).turn().text()}`,
     'unpacked.jsonl': new Script().turn().text(),
   });
   for (const name of ['old', 'unpacked']) utimesSync(`${folder}/${name}.jsonl`, 1, 1);
   expect(await replay(folder, [], { selection: { sinceMs } })).toMatchObject({
-    skippedFiles: 1,
+    warnings: [],
     actual: { sessions: 1 },
   });
 });

@@ -5,7 +5,7 @@ import { cli, json } from '../support/cli.ts';
 import { mockApi } from '../support/mock-api.ts';
 import { audit, replay } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
-import { recorded, source } from '../support/session.ts';
+import { bash, recorded, sessionOf, source } from '../support/session.ts';
 
 const POLICY = 'haiku-shunt+curator-plus';
 const NOISE = '\x1b[32mcompiling\x1b[0m a module\n'.repeat(900);
@@ -161,6 +161,15 @@ describe('hookreplay plugin', () => {
       ]),
     );
   });
+});
+
+test('a session that ran with the curator alone has no leaks, and a shunt would still add its text', async () => {
+  const cleaned = bash('make', '[hookreplay] Shortened from 9000 bytes. The whole output is in /x\nok');
+  const { actual, observed, policies } = await replay(sessionOf(cleaned, bash('cat *.ts', source(400))), [
+    'haiku-shunt',
+  ]);
+  expect(observed.plugin).toMatchObject({ sessions: 1, cleaned: 1, bytesBefore: 9000, leaks: 0 });
+  expect(policies[0].expectedUsd).toBeGreaterThan(actual.costUsd);
 });
 
 describe('under the real client', () => {

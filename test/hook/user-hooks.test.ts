@@ -245,3 +245,17 @@ test.runIf(process.platform === 'linux').each(['a timeout', 'Ctrl-C'])(
     expect(readdirSync(temporary)).toEqual([]);
   },
 );
+
+test('a hook that crashes is warned of by every command', async () => {
+  const { stderr } = await cli([
+    'leaks',
+    sessionOf(bash('a'), bash('b')),
+    '--policy',
+    scratchFile('h.sh', 'no-such-tool'),
+  ]);
+  expect(stderr).toMatch(/hook-failed.*s1\.jsonl:2 \(2 times/);
+});
+
+test('what a hook leaves in the background does not hold up the replay', async () => {
+  expect(decisions(await replay(sessionOf(bash('ls')), [scratchFile('h.sh', 'sleep 600 & exit 2')]))).toEqual(['deny']);
+});

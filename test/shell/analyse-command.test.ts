@@ -45,6 +45,20 @@ test.each([
   expect(analyseCommand(command, '/p').writes.map(({ path }) => path)).toEqual(paths);
 });
 
+test.each([
+  ['for f in a b; do cat -n "lib/$f.rb"; done', ['/p/lib/a.rb', '/p/lib/b.rb']],
+  ['for d in */; do cat $d/x; done', ['/p/*/x']],
+  ['D=/srv; F=$D/a; cat "$F" $HOME/b', ['/srv/a', '/home/user/b']],
+  ['F=a; F=$(ls); cat $F', [undefined]],
+  ['F=a; read F; cat $F', [undefined]],
+  ['F=a cat $F', [undefined]],
+  ['(F=a); cat $F', [undefined]],
+])('`%s` reads %j', (command, paths) => {
+  expect(analyseCommand(command, '/p').reads.flatMap(({ operands }) => operands.map(({ path }) => path))).toEqual(
+    paths,
+  );
+});
+
 const PIECES = [
   ...'cat head tail sed awk grep rg nl tac wc tee rm mv cp git show checkout stash xargs find -exec sh bash -c eval cd pushd sudo timeout echo python3 perl node prettier --write for in do done if then fi while'.split(
     ' ',
@@ -97,6 +111,8 @@ const PIECES = [
     '{',
     '}',
     '$x',
+    'x=a',
+    'x=$x$x',
     '\\',
     '#',
   ],

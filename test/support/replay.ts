@@ -33,7 +33,7 @@ export async function collect(
 export async function replay(paths, policies = [], options = {}) {
   const replayed = await collect(paths, callsCollector, undefined, policies, options);
   const calls = replayed.details.flatMap((rows) => JSON.parse(rows));
-  return { ...buildReport(replayed, {}), calls, warnings: replayed.warnings, skippedFiles: replayed.skippedFiles };
+  return { ...buildReport(replayed, {}), calls, warnings: replayed.warnings };
 }
 
 export async function audit(paths, by = 'session', options = {}) {

@@ -1,0 +1,221 @@
+import {
+  type Command,
+  type ParsedScript,
+  type PipelineNode,
+  parse,
+  type Redirection,
+  type Statement,
+  type Word,
+} from 'unbash';
+import { type AnalysisProblem, type CommandAnalysis, MAX_COMMAND_DEPTH, MAX_COMMAND_WORDS } from './analysis.ts';
+import { route } from './redirections.ts';
+import { type Input, runCommand, type Scope, type Walker } from './run-command.ts';
+import { append, emptyStream, otherStream, type Stream } from './stream.ts';
+import { assign, operandsOf } from './variables.ts';
+import { type Argument, readWord, toOperand } from './words.ts';
+
+export class OverLimit extends Error {
+  constructor(readonly problem: AnalysisProblem) {
+    super(problem);
+  }
+}
+
+/** Follows a syntax tree as the shell would, noting what each part prints. */
+export class TreeWalk implements Walker {
+  /** Above zero inside text that was unquoted first, where positions no longer point into the command. */
+  #reparsed = -1;
+  #words = 0;
+
+  constructor(readonly analysis: CommandAnalysis) {}
+
+  show(stream: Stream): void {
+    for (const read of stream.reads) read.shown = true;
+    this.analysis.otherOutput ||= stream.other;
+    this.analysis.echoed.lines += stream.echoedLines;
+    this.analysis.echoed.bytes += stream.echoedBytes;
+  }
+
+  spend(words: number): void {
+    this.#words += words;
+    if (this.#words > MAX_COMMAND_WORDS) throw new OverLimit('too many words');
+  }
+
+  deeper(scope: Scope, change?: Partial<Scope>): Scope {
+    if (scope.depth >= MAX_COMMAND_DEPTH) throw new OverLimit('nested too deeply');
+    return { ...scope, ...change, depth: scope.depth + 1 };
+  }
+
+  script(text: string, scope: Scope, piped: Stream): Stream {
+    this.#reparsed++;
+    const stream = this.#parsed(parse(text), scope, piped);
+    this.#reparsed--;
+    return stream;
+  }
+
+  #parsed(script: ParsedScript, scope: Scope, piped: Stream): Stream {
+    if (script.errors?.some(({ message }) => /depth|nest/i.test(message))) throw new OverLimit('nested too deeply');
+    if (script.errors?.length) this.analysis.malformed = true;
+    return this.#list(script.commands, scope, piped);
+  }
+
+  #list(statements: readonly Statement[], scope: Scope, piped: Stream = emptyStream()): Stream {
+    const stream = emptyStream();
+    statements.forEach(({ command }, index) => {
+      const input = index === 0 ? piped : emptyStream();
+      if (command.type !== 'AndOr') {
+        append(stream, this.#node(command, scope, input));
+        return;
+      }
+      let { runs } = scope;
+      command.commands.forEach((node, at) => {
+        const operator = command.operators[at - 1];
+        const previous = command.commands[at - 1];
+        // Only a `cd` is taken to succeed when a later statement hides the chain's exit code.
+        const afterCd = previous?.type === 'Command' && /^(cd|echo)$/.test(previous.name?.value ?? '');
+        const decidesExit = index === statements.length - 1 && !command.operators.includes('||');
+        if (operator === '||' || (operator && !afterCd && !decidesExit)) runs = 'maybe';
+        else if (operator && runs === 'always' && !afterCd) runs = 'on-success';
+        append(
+          stream,
+          this.#node(node, runs === scope.runs ? scope : { ...scope, runs }, at === 0 ? input : emptyStream()),
+        );
+      });
+    });
+    return stream;
+  }
+
+  #node(node: PipelineNode, scope: Scope, piped: Stream): Stream {
+    switch (node.type) {
+      case 'Command':
+        return this.#command(node, scope, piped);
+      case 'Pipeline':
+        return node.commands.reduce((input, stage, at) => {
+          const next = node.commands[at + 1];
+          // What goes to xargs or a loop is a list of file names.
+          const captured = scope.captured || (next?.type === 'Command' && next.name?.value !== 'xargs');
+          return this.#node(stage, node.commands.length > 1 ? { ...this.#subshell(scope), captured } : scope, input);
+        }, piped);
+      case 'Redirected':
+        return this.#redirect(node.redirects, scope, piped, () =>
+          this.#node(node.command, this.deeper(scope, { captured: true }), piped),
+        );
+      case 'Subshell':
+        return this.#list(node.body.commands, this.#subshell(scope), piped);
+      case 'BraceGroup':
+        return this.#list(node.body.commands, this.deeper(scope), piped);
+      case 'If': {
+        const branches = [node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else];
+        const stream = this.#list(node.clause.commands, this.deeper(scope));
+        return append(
+          stream,
+          this.#list(
+            branches.flatMap((branch) => branch?.commands ?? []),
+            this.deeper(scope, { runs: 'maybe' }),
+          ),
+        );
+      }
+      case 'Case':
+        return this.#list(
+          node.items.flatMap(({ body }) => body.commands),
+          this.deeper(scope, { runs: 'maybe' }),
+        );
+      case 'For':
+      case 'Select': {
+        const words = (node.wordlist ?? []).map((word) => this.#word(word, scope));
+        assign(scope.place, node.name.value, words);
+        const stream = this.#list(node.body.commands, this.deeper(scope, { shape: scope.shape ?? 'loop' }));
+        assign(scope.place, node.name.value, undefined);
+        return stream;
+      }
+      case 'While':
+      case 'ArithmeticFor': {
+        const body = [...(node.type === 'While' ? node.clause.commands : []), ...node.body.commands];
+        return this.#list(body, this.deeper(scope, { shape: scope.shape ?? 'loop', runs: 'maybe' }));
+      }
+      case 'Function':
+      case 'Coproc': {
+        const inner = this.deeper(scope, {
+          shape: scope.shape ?? 'nested-shell',
+          runs: 'maybe',
+          place: { ...scope.place },
+        });
+        return node.body.type === 'CompoundList'
+          ? this.#list(node.body.commands, inner)
+          : this.#node(node.body, inner, piped);
+      }
+      default:
+        return emptyStream();
+    }
+  }
+
+  #subshell(scope: Scope): Scope {
+    return this.deeper(scope, { place: { ...scope.place } });
+  }
+
+  #command(node: Command, scope: Scope, piped: Stream): Stream {
+    const substituted = emptyStream();
+    for (const item of node.prefix) {
+      if (item.type !== 'Assignment') continue;
+      const value = item.value.type === 'Word' ? this.#word(item.value, scope) : undefined;
+      // Before a command's name, an assignment is for that command's environment only.
+      if (!node.name)
+        assign(scope.place, item.name, value && !item.append && scope.runs !== 'maybe' ? [value] : undefined);
+    }
+    const words = (node.name ? [node.name, ...node.args] : []).map((word) => this.#word(word, scope, substituted));
+    const printsWords = words[0]?.value === 'echo' || words[0]?.value === 'printf';
+    if (printsWords && (scope.captured || node.redirects.length > 0) && substituted.reads.length === 0) {
+      for (const word of node.args) this.#notePayload(word, 'word');
+    }
+    return this.#redirect(node.redirects, scope, piped, (input) => {
+      const stream = runCommand(this, words, input, scope);
+      // `echo "$(cat f)"` prints the file, where any other command only uses it.
+      return printsWords && substituted.reads.length > 0 ? substituted : stream;
+    });
+  }
+
+  #notePayload({ pos, end }: { pos: number; end: number }, kind: 'heredoc' | 'word'): void {
+    if (this.#reparsed === 0) this.analysis.payloads.push({ start: pos, end, kind });
+  }
+
+  #word(word: Word | Command['args'][number], scope: Scope, substituted?: Stream): Argument {
+    this.spend(1);
+    const argument = readWord(word, (script) => {
+      const stream = this.#substitute(script, scope);
+      if (substituted) append(substituted, stream);
+    });
+    const mayBePath = argument.value.length < 1024 && /^[^-\n]/.test(argument.value);
+    if (mayBePath && (argument.kind === 'literal' || argument.kind === 'glob')) {
+      const place = { ...scope.place };
+      this.analysis.named.push(() => toOperand(argument, place));
+    }
+    return argument;
+  }
+
+  #substitute(script: ParsedScript, scope: Scope): Stream {
+    const moved = Number(script.source !== undefined);
+    this.#reparsed += moved;
+    const stream = this.#parsed(
+      script,
+      { ...this.#subshell(scope), shape: scope.shape ?? 'substitution' },
+      emptyStream(),
+    );
+    this.#reparsed -= moved;
+    return stream;
+  }
+
+  #redirect(redirects: readonly Redirection[], scope: Scope, piped: Stream, run: (input: Input) => Stream): Stream {
+    if (redirects.length === 0) return run({ piped, file: undefined, text: undefined });
+    const { inputFile, inputText, output, errors, written } = route(redirects, (word) => this.#word(word, scope));
+    for (const redirect of redirects) {
+      if (redirect.type === 'HereDoc') this.#notePayload(redirect.body, 'heredoc');
+      else if (redirect.type === 'HereString' && redirect.target) this.#notePayload(redirect.target, 'word');
+    }
+    const targets = written.flatMap((word) => operandsOf(word, scope.place));
+    const stream = run({ piped, file: inputFile, text: inputText });
+    for (const target of targets) this.analysis.writes.push(target);
+    if (output === 'stderr') this.show(stream);
+    if (output === 'stdout') return stream;
+    // Its errors still show.
+    return stream.other && errors === 'stderr' ? otherStream() : emptyStream();
+  }
+}

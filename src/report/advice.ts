@@ -79,7 +79,7 @@ export function recommend(
     return { policy: winner.policy, savingUsd, why, step: installStep(choiceOf(winner)) };
   }
   const maybe = bestPolicy(results, ({ verdict }) => verdict === 'depends');
-  const tunable = maybe && choiceOf(maybe).parts.every(({ kind }) => kind === 'built-in');
+  const tunable = maybe && !hasPlugin && choiceOf(maybe).parts.every(({ kind }) => kind === 'built-in');
   const nothing = hasPlugin ? 'Install nothing more' : 'Install nothing';
   const why = maybe
     ? `${nothing}: no policy is a safe saving.`

@@ -45,9 +45,11 @@ export function diffPage(diff: DiffReport, top: number): Page {
   const dollars = (name: string, before: number, after: number): Row => ({
     cells: [name, usd(before), usd(after), signedUsd(after - before)],
   });
+  const idsOf = (calls: ChangedCall[]): Set<string> => new Set(calls.map(({ toolUseId }) => toolUseId));
+  const [closed, opened] = [idsOf(diff.leaksClosed), idsOf(diff.leaksOpened)];
   const remark = (call: ChangedCall): string => {
-    if (diff.leaksClosed.includes(call)) return `${call.old.leak} leak closed`;
-    if (diff.leaksOpened.includes(call)) return `${call.new.leak} leak opened`;
+    if (closed.has(call.toolUseId)) return `${call.old.leak} leak closed`;
+    if (opened.has(call.toolUseId)) return `${call.new.leak} leak opened`;
     return call.new.needless
       ? 'needless'
       : call.old.needless

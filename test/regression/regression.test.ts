@@ -193,6 +193,9 @@ describe('diff', () => {
       ['cat a*'],
       ['head -5 a.ts'],
     ]);
+    expect((await cli(['diff', 'spotify-shunt', 'haiku-shunt', transcript()])).stdout).toMatch(
+      /plain leak closed[\s\S]*glob leak opened/,
+    );
     const { policies } = await json([transcript()]);
     expect(diff.changeUsd).toBeCloseTo(policies[0].expectedUsd - policies[1].expectedUsd, 12);
   });

@@ -12,7 +12,7 @@ export interface BreakEvenInputs {
 }
 
 /** Dollars per million tokens carried: P · (w + μR), where μ = r·h + w·(1 − h). */
-export function carriedRate(main: Rates, { turns, hitRate, ttl }: BreakEvenInputs): number {
+function carriedRate(main: Rates, { turns, hitRate, ttl }: BreakEvenInputs): number {
   const write = ttl === '1h' ? main.write1h : main.write5m;
   return write + (main.cacheRead * hitRate + write * (1 - hitRate)) * turns;
 }

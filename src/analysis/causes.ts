@@ -4,6 +4,7 @@ import { freshCost, ratesAt } from '../cost/prices.ts';
 import type { Replay } from '../replay/replay-session.ts';
 import type { Step } from '../replay/step.ts';
 import type { BilledCharge } from '../replay/tally-bill.ts';
+import { COMPACTION_AGENT, type Request } from '../session/session.ts';
 import { promptTokens } from '../session/usage.ts';
 
 export const CAUSES = {
@@ -37,9 +38,12 @@ export function splitByCause(replay: Replay, charges: BilledCharge[]): Map<strin
   const add = (cause: string, costUsd: number): void => {
     if (costUsd > 0) causes.set(cause, (causes.get(cause) ?? 0) + costUsd);
   };
-  for (const [{ cause, call }, carried] of replay.costs().spans) {
-    const step = call && replay.steps[call.index];
-    add(cause === 'result' ? (step ? toolKey(step) : CAUSES.remainder) : CAUSES[cause], carriedUsd(carried));
+  for (const { request, spans } of replay.ledger.segments) {
+    for (const span of spans) {
+      const step = span.call && replay.steps[span.call.index];
+      const cause = span.cause === 'result' ? (step ? toolKey(step) : CAUSES.remainder) : CAUSES[span.cause];
+      add(compacts(request) ? CAUSES.compaction : cause, carriedUsd(replay.costs().spans.get(span)));
+    }
   }
   add(
     replay.session.requests.some(({ thought }) => thought) ? CAUSES.history : CAUSES.remainder,
@@ -50,7 +54,7 @@ export function splitByCause(replay: Replay, charges: BilledCharge[]): Map<strin
     const promptUsd = split.cacheRead + split.cacheWrite + split.input;
     if (kind === 'iteration') add(CAUSES.server, costUsd);
     else if (request) {
-      add(CAUSES.output, split.output);
+      add(compacts(request) ? CAUSES.compaction : CAUSES.output, split.output);
       // Passes after the first are the server's own loop.
       add(
         CAUSES.server,
@@ -66,6 +70,10 @@ export function splitByCause(replay: Replay, charges: BilledCharge[]): Map<strin
     } else add(CAUSES.remainder, costUsd);
   }
   return causes;
+}
+
+function compacts({ thread }: Request): boolean {
+  return thread.agentType === COMPACTION_AGENT;
 }
 
 function firstPassUsd({ ledger }: Replay, index: number): number {

@@ -19,7 +19,7 @@ export interface PageShare {
 }
 
 const WORTHWHILE_SHARE = 0.01;
-export const MIN_OBSERVED_DENIALS = 20;
+const MIN_OBSERVED_DENIALS = 20;
 
 /** The headline mixes `targeted` with a share of `page`. */
 export function headline(amounts: ByReaction<number>, pageShare: number): number {

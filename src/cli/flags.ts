@@ -43,7 +43,7 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function withPaths(command: Command): Command {
+function withPaths(command: Command): Command {
   return command.argument('[paths...]', "transcript files, folders, or - for stdin (default: Claude Code's history)");
 }
 

@@ -16,7 +16,7 @@ export function usesColour(): boolean {
   return Boolean(FORCE_COLOR) || (process.stdout.isTTY === true && TERM !== 'dumb');
 }
 
-export async function printPage(page: Page): Promise<void> {
+async function printPage(page: Page): Promise<void> {
   const columns = Math.max(MIN_COLUMNS, process.stdout.columns || Math.floor(Number(process.env.COLUMNS)) || 80);
   const lines = layOut(page, Math.min(columns, 1000));
   // Loading Ink takes longer than a small replay, so plain text goes without it.

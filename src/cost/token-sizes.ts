@@ -46,6 +46,11 @@ export function resultWeight(result: ToolResult | undefined): number {
   return result ? result.bytes + result.attachments * ATTACHMENT_BYTES + RESULT_FRAMING_BYTES : 0;
 }
 
+/** What Read's line numbers add: a token for the tab, and one for each three digits. They never merge with the text. */
+export function prefixTokens(lines: number): number {
+  return 2 * lines + Math.max(0, lines - 999);
+}
+
 /** The response whose output and results are in this request's prompt. */
 export function carriedFrom(request: Request): Request | undefined {
   return request.compacted ? undefined : request.previous;

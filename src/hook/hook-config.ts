@@ -7,7 +7,7 @@ import { findScripts, scriptArguments } from './find-scripts.ts';
 import { toolMatcher } from './matches-call.ts';
 import { standingTokens } from './standing-text.ts';
 
-export const HOOK_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'] as const;
+const HOOK_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 export interface Handler {

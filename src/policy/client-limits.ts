@@ -1,7 +1,7 @@
 import type { Call, NewText } from './policy.ts';
 
 export const INLINE_LIMIT_BYTES = 30_000;
-const FAILED_LIMIT_CHARS = 10_000;
+export const FAILED_LIMIT_CHARS = 10_000;
 const PREVIEW_CHARS = 2000;
 
 export type Shown = Pick<NewText, 'text' | 'bytes' | 'previewed'>;

@@ -1,6 +1,7 @@
 // No hook: Claude Code's own `bashOutputMaxChars` setting, which moves the size from which output becomes a preview.
+import type { RawOutput } from '../session/raw-output.ts';
 import type { BuiltIn } from './built-in.ts';
-import { asClientShows } from './client-limits.ts';
+import { asClientShows, FAILED_LIMIT_CHARS } from './client-limits.ts';
 import type { Call, NewText, Output } from './policy.ts';
 
 export const outputLimit: BuiltIn<{ chars: number }> = {
@@ -14,7 +15,8 @@ export const outputLimit: BuiltIn<{ chars: number }> = {
 };
 
 function limit(call: Call, { raw, isError, previewed }: Output, chars: number): NewText | undefined {
-  if (!raw || isError || raw.bytes > chars === previewed) return undefined;
+  if (raw && isError) return cutFailure(raw, chars);
+  if (!raw || raw.bytes > chars === previewed) return undefined;
   const shown = asClientShows(call, raw.text, raw.bytes, undefined, chars);
   return {
     kind: 'text',
@@ -25,4 +27,13 @@ function limit(call: Call, { raw, isError, previewed }: Output, chars: number): 
     lossy: shown.previewed,
     estimated: !raw.complete && !shown.previewed,
   };
+}
+
+/** A failed command gets no preview and no file: the client keeps only the start of its output. */
+function cutFailure({ text, bytes, complete, exitLine }: RawOutput, chars: number): NewText | undefined {
+  if (chars >= FAILED_LIMIT_CHARS || (complete ? text.length : bytes) <= chars) return undefined;
+  // Of output that was already cut in the middle, only the first half is its start.
+  const kept = exitLine + text.slice(0, complete ? chars : Math.min(chars, text.length / 2));
+  const size = complete ? Buffer.byteLength(kept) : exitLine.length + chars;
+  return { kind: 'text', reason: 'cut', text: kept, bytes: size, previewed: false, lossy: true, estimated: false };
 }

@@ -3,7 +3,7 @@ import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { findLikelySecrets } from './secret-patterns.ts';
 
 /** One plain word, so that a masked command still parses as it did. */
-export const MASK = 'MASKED_SECRET';
+const MASK = 'MASKED_SECRET';
 
 const BATCH_CHARS = 200_000;
 const SEPARATOR = '\n\n';

@@ -1,11 +1,10 @@
 import type { Intervention, Withheld } from '../cost/reactions.ts';
-import { RESULT_FRAMING_BYTES, resultWeight, type TokenSizes } from '../cost/token-sizes.ts';
+import { prefixTokens, RESULT_FRAMING_BYTES, resultWeight, type TokenSizes } from '../cost/token-sizes.ts';
 import type { NewText, Policy } from '../policy/policy.ts';
 import { asText } from '../session/fields.ts';
 import { sum } from '../session/lists.ts';
 import { canonicalModel } from '../session/model.ts';
 import type { ToolResult } from '../session/session.ts';
-import { prefixBytes } from '../session/text-size.ts';
 import { resolvePath } from '../shell/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isUntouched, type Outcome } from './judge-calls.ts';
@@ -145,7 +144,7 @@ function withholdFile(
       weight: 1,
       lines: Math.max(1, lines),
       tokens,
-      fetchedTokens: tokens + (raw ? prefixBytes(1, lines) * scale.perByte : 0),
+      fetchedTokens: tokens + (raw ? prefixTokens(lines) : 0),
       pageLines: policy.thresholds?.minLines ?? policy.pageLines ?? plan.assumptions.leakLines,
       editedLines: sum(new Set(paths), (file) => workspace.linesEditedAfter(recorded, file)),
     },
@@ -189,12 +188,12 @@ function replace(
 ): Partial<Intervention> {
   const { summary } = text;
   const outputTokens = summary ? (plan.summaryTokens[canonicalModel(summary.model)] ?? summary.assumedTokens) : 0;
-  const prefixTokens = step.call.tool === 'Bash' ? prefixBytes(1, result.lines) * perByte : 0;
+  const prefixes = step.call.tool === 'Bash' ? prefixTokens(result.lines) : 0;
   return {
     affectedTokens: tokens,
     deltaTokens: (text.bytes + RESULT_FRAMING_BYTES) * perByte + outputTokens - tokens,
     // The model cannot miss more than it was shown.
-    withheld: text.lossy ? lossOf(result.lines, tokens, tokens + prefixTokens) : undefined,
+    withheld: text.lossy ? lossOf(result.lines, tokens, tokens + prefixes) : undefined,
     summary: summary && {
       model: summary.model,
       inputTokens: summary.inputBytes * perByte,

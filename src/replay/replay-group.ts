@@ -1,4 +1,5 @@
 import { Prices } from '../cost/prices.ts';
+import { hash } from '../session/hash.ts';
 import type { Session } from '../session/session.ts';
 import { errorText } from '../session/usage-error.ts';
 import { type Warning, Warnings } from '../session/warnings.ts';
@@ -21,7 +22,7 @@ export interface Collector<Detail, Args = undefined> {
 /** What ties a group of files to others. */
 export interface GroupLinks {
   files: TranscriptFile[];
-  /** Hashes of its session and message ids. */
+  /** Hashes of its session and message ids. A collision only makes two sessions replay together. */
   ids: Float64Array;
   /** Its client totals may include runs from this time on that it does not hold. */
   inheritsSinceMs: number;
@@ -78,14 +79,4 @@ export function linksOf(files: TranscriptFile[], { requests, runs }: Session): G
     ids: Float64Array.from([...sessionIds, ...requests.map(({ id }) => id)].map(hash)),
     inheritsSinceMs: runs.reduce((first, run) => Math.min(first, run.inheritsSinceMs ?? Infinity), Infinity),
   };
-}
-
-/** 52 bits. A collision only makes two sessions replay together, which changes no figure. */
-function hash(text: string): number {
-  let [low, high] = [0x811c9dc5, 0x9e3779b9];
-  for (let at = 0; at < text.length; at++) {
-    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
-    high = Math.imul(high ^ text.charCodeAt(at), 0x85ebca6b) ^ (high >>> 13);
-  }
-  return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }

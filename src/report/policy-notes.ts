@@ -5,7 +5,7 @@ import { code, dim, labelled, type Page, type Span, toned } from './page.ts';
 import type { PolicyResult } from './policy-result.ts';
 import type { Report } from './report.ts';
 
-export const VERDICTS = {
+const VERDICTS = {
   saves: toned('good', 'Saves.'),
   depends: toned('warn', 'Depends.'),
   skip: toned('strong', 'Skip.'),

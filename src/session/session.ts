@@ -17,6 +17,9 @@ export interface Thread {
   agentType: string | undefined;
 }
 
+/** The agent type given to the thread in which some clients log a compaction call. */
+export const COMPACTION_AGENT = 'compaction';
+
 /** Bytes of text, other than tool results, that joined the context since the previous response. */
 export interface AddedText {
   promptBytes: number;

@@ -18,7 +18,8 @@ export function findRuns(logs: FileLog[], requests: Request[]): Run[] {
   if (logs.every((log) => log.totals.length === 0)) return [];
   const byId = new Map(requests.map((request) => [request.id, request]));
   const claims = claimRequests(logs, requests, byId);
-  return claims.map((claim) => toRun(claim, claims, byId));
+  const dearestFirst = claims.toSorted((a, b) => b.total.costUsd - a.total.costUsd);
+  return claims.map((claim) => toRun(claim, dearestFirst, byId));
 }
 
 /** Gives each request to the first total that covers it. A stream log's copy of a run on disk is dropped. */
@@ -35,7 +36,8 @@ function claimRequests(logs: FileLog[], requests: Request[], byId: Map<string, R
     const shown = shownBy(total, byId);
     const key = `${total.startTimeMs === undefined ? total.sessionId : total.startTimeMs} ${total.costUsd}`;
     const main = shown.filter((request) => request.thread.agentId === undefined);
-    const onDisk = total.kind === 'result' ? findStateOf(total, main, claims, claimed) : undefined;
+    const onDisk =
+      total.kind === 'result' && all[0]?.total.kind === 'state' ? findStateOf(total, main, claims, claimed) : undefined;
     const own = shown.filter((request) => !claimed.has(request));
     const twin = onDisk ?? (own.length === 0 ? claims.get(key) : undefined);
     if (twin) twin.total.failed ||= total.failed;
@@ -76,10 +78,10 @@ function findStateOf(
   );
 }
 
-function toRun(claim: Claim, claims: Claim[], byId: Map<string, Request>): Run {
+function toRun(claim: Claim, dearestFirst: Claim[], byId: Map<string, Request>): Run {
   const { total, requests } = claim;
   let logged = loggedUsage(requests);
-  const base = findBase(claim, claims, logged);
+  const base = findBase(claim, dearestFirst, logged);
   let used = total.models && difference(total.models, base?.models);
   let reportedUsd: number | undefined = Math.max(0, total.costUsd - (base?.costUsd ?? 0));
 
@@ -111,24 +113,19 @@ function toRun(claim: Claim, claims: Claim[], byId: Map<string, Request>): Run {
 }
 
 /** The total that this run started from, if it was read. */
-function findBase(claim: Claim, claims: Claim[], logged: UsageByModel): ClientTotal | undefined {
-  const { total, log } = claim;
-  let base: ClientTotal | undefined;
-  for (const { total: other, log: otherLog } of claims) {
-    if (other === total || other.costUsd > total.costUsd || other.costUsd <= (base?.costUsd ?? 0)) continue;
-    if (!total.models || !other.models || !covers(total.models, other.models)) continue;
+function findBase({ total, log }: Claim, dearestFirst: Claim[], logged: UsageByModel): ClientTotal | undefined {
+  const { models } = total;
+  if (!models) return undefined;
+  return dearestFirst.find(({ total: other, log: otherLog }) => {
+    if (other === total || other.costUsd > total.costUsd || other.costUsd === 0 || !other.models) return false;
     const sameFile = otherLog === log;
-    if (sameFile && other.source.line > total.source.line) continue;
-    const leavesEnough = covers(difference(total.models, other.models), logged);
-    if (total.kind === 'result') {
-      const related = other.sessionId === total.sessionId || sameFile;
-      if (related && leavesEnough && (sameFile || other.costUsd < total.costUsd)) base = other;
-    } else if (other.startTimeMs === total.startTimeMs) {
-      const forkedFrom = other.tipId !== undefined && log.drafts.has(other.tipId) && leavesEnough;
-      if (other.sessionId === total.sessionId || sameFile || forkedFrom) base = other;
-    }
-  }
-  return base;
+    if ((sameFile && other.source.line > total.source.line) || !covers(models, other.models)) return false;
+    const related = sameFile || other.sessionId === total.sessionId;
+    const leavesEnough = covers(difference(models, other.models), logged);
+    if (total.kind === 'result') return related && leavesEnough && (sameFile || other.costUsd < total.costUsd);
+    const forkedFrom = other.tipId !== undefined && log.drafts.has(other.tipId) && leavesEnough;
+    return other.startTimeMs === total.startTimeMs && (related || forkedFrom);
+  })?.total;
 }
 
 /** A resumed run's result includes earlier runs. This is its own part, where the event shows it. */

@@ -1,7 +1,7 @@
 import { asText } from '../session/fields.ts';
 import { compareText, pushTo } from '../session/lists.ts';
 import { isOurs } from '../session/marker.ts';
-import type { Request, Session, ToolCall } from '../session/session.ts';
+import { COMPACTION_AGENT, type Request, type Session, type ToolCall } from '../session/session.ts';
 import { raiseUsage } from '../session/usage.ts';
 import type { Draft, FileLog } from './file-log.ts';
 import { findRuns } from './find-runs.ts';
@@ -18,7 +18,8 @@ export function joinLogs(logs: FileLog[], keepText: boolean): Session {
   for (const request of requests) {
     request.placeholderOutput = hasPlaceholderOutput(request, drafts.get(request.id)?.finished === true);
     const { thread } = request;
-    if (thread.agentId !== undefined) {
+    if (thread.agentId?.startsWith('acompact-')) thread.agentType = COMPACTION_AGENT;
+    else if (thread.agentId !== undefined) {
       thread.agentType ??= asText(calls.get(agentCallIds.get(thread.agentId) ?? '')?.input.subagent_type);
     }
   }

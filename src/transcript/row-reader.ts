@@ -1,5 +1,6 @@
 import { basename, dirname, join, sep } from 'node:path';
 import { asFields, asList, asText, type Fields } from '../session/fields.ts';
+import { hash } from '../session/hash.ts';
 import { READER_AGENT } from '../session/marker.ts';
 import type { Source } from '../session/session.ts';
 import type { WarningCode, Warnings } from '../session/warnings.ts';
@@ -37,7 +38,9 @@ export class RowReader {
     private readonly warnings: Warnings,
     private readonly keepText: boolean,
   ) {
-    this.#sessionId = basename(sessionFolder(file.name));
+    // For rows that name no session. A file name such as `result.json` is shared by many.
+    const folder = sessionFolder(file.name);
+    this.#sessionId = /^[\da-f-]{36}$/.test(basename(folder)) ? basename(folder) : `file-${hash(folder).toString(36)}`;
   }
 
   read(row: Fields, line: number): void {

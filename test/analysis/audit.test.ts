@@ -114,3 +114,8 @@ test('next steps are ranked by dollars, and the report points to misses that out
   expect((await cli([script.file()])).stdout).toMatch(/Cache misses +\$0\.30 \(6\)/);
   expect((await cli([new Script().idle(3).file()])).stdout).not.toContain('Cache misses');
 });
+
+test('a compaction call that was logged as a subagent counts as compaction', async () => {
+  const { causes } = await audit(new Script({ agentId: 'acompact-1' }).turn().file());
+  expect(causes[0]).toMatchObject({ cause: 'compaction', costUsd: expect.closeTo(0.052, 9) });
+});

@@ -171,6 +171,12 @@ describe('ab', () => {
     expect((await cli(args)).stdout).toMatch(/treatment +×/);
   });
 
+  test('results with one name and no session id are separate runs', async () => {
+    const result = '{"type":"result","total_cost_usd":1}';
+    const runs = scratch({ 'a/result.json': result, 'b/result.json': result });
+    expect((await json(['ab', '--control', runs, '--treatment', arm(2)])).control.runs).toHaveLength(2);
+  });
+
   test('transcripts give a run a session, with denials and delegations', async () => {
     const treated = new Script().turns(denied(read('a.ts', 400)), { name: 'Agent', input: {}, text: 'ok' }).file();
     const result = await json(['ab', '--control', sessionOf(read('a.ts', 400)), '--treatment', treated]);

@@ -1,4 +1,5 @@
-// npm run bench -- FOLDER [--size MB] [--runs N] [--only report,startup,…]
+// npm run bench -- FOLDER [--size MB] [--runs N] [--ccusage PATH] [--only report,startup,…]
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,6 +12,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     size: { type: 'string', default: '500' },
+    ccusage: { type: 'string' },
     runs: { type: 'string', default: '5' },
     only: { type: 'string', default: 'report,sweep,startup,long,last,hook,plugin' },
   },
@@ -32,8 +34,11 @@ function load(megabytes = Number(values.size)) {
 }
 
 function ccusage(config) {
-  const command = node(here('../../node_modules/ccusage/src/cli.js'), 'claude', 'monthly', '--offline', '--json');
-  return { ...command, env: { CLAUDE_CONFIG_DIR: config } };
+  const prefix = join(scratch, 'ccusage');
+  if (!values.ccusage)
+    execFileSync('npm', ['install', '--prefix', prefix, '--ignore-scripts', '--silent', 'ccusage@20.0.24']);
+  const program = values.ccusage ?? join(prefix, 'node_modules/.bin/ccusage');
+  return { argv: [program, 'claude', 'monthly', '--offline', '--json'], env: { CLAUDE_CONFIG_DIR: config } };
 }
 
 const BENCHMARKS = {
@@ -146,7 +151,9 @@ const BENCHMARKS = {
 
 const chosen = values.only.split(',');
 if (!folder || !chosen.every((name) => name in BENCHMARKS) || !(values.size > 0 && values.runs > 0)) {
-  console.error(`Usage: npm run bench -- FOLDER [--size MB] [--runs N] [--only ${Object.keys(BENCHMARKS)}]`);
+  console.error(
+    `Usage: npm run bench -- FOLDER [--size MB] [--runs N] [--ccusage PATH] [--only ${Object.keys(BENCHMARKS)}]`,
+  );
   process.exit(2);
 }
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}`);

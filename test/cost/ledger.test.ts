@@ -155,6 +155,16 @@ test('standing text is written once and read on every later request', async () =
   expect(perMillion(policies[0].expectedUsd - actual.costUsd, 1000)).toBe(5 + 3 * 0.2);
 });
 
+test('lines first printed by cat gain two tokens each when they are fetched again', async () => {
+  const file = new Script()
+    .turn(bash('cat a.ts', source(700), { tokens: 7000 }))
+    .turn()
+    .file();
+  const bill = async (windowLines) =>
+    (await replay(file, ['haiku-shunt'], { windowLines })).policies[0].simulatedUsd.window;
+  expect((await bill(120)) - (await bill(20))).toBeCloseTo((100 * (10 + 2) * 5) / 1e6, 9);
+});
+
 test('a denied call that had failed gets no reaction', async () => {
   const file = new Script()
     .turns(read('a.ts', 900, { limit: 1 }), bash('head -5 a.ts', 'Exit code 1\nno', { isError: true }))
@@ -202,3 +212,13 @@ test.each([
     expect(Math.abs(policies[0].simulatedUsd[reaction] - billOf(hooked)) / actual.costUsd).toBeLessThan(0.01);
   },
 );
+
+// The real client's bills for the same scripts, with Spotify's plugin or the setting in place.
+test.each([
+  ['cat, then a window', recorded('cat-control'), 'spotify-shunt', 'window', 0.214273],
+  ['cat, then paging', recorded('cat-control'), 'spotify-shunt', 'page', 0.334345],
+  ['bashOutputMaxChars', 'transcripts/noisy-output.jsonl', 'output-limit', 'delegate', 0.293299],
+])('%s is predicted within a hundredth of the control', async (_, control, policy, reaction, realUsd) => {
+  const { actual, policies } = await replay(control, [policy]);
+  expect(Math.abs(policies[0].simulatedUsd[reaction] - realUsd) / actual.costUsd).toBeLessThan(0.01);
+});

@@ -188,3 +188,10 @@ test('a+b denies with one part and cleans with the other', async () => {
   const { policies } = await replay(sessionOf(read('a.ts', 400), bash('make', NOISE)), ['haiku-shunt+curator-plus']);
   expect(policies[0]).toMatchObject({ denials: 1, replaced: 1 });
 });
+
+test('output-limit keeps only the start of a failed command, as the real client does', async () => {
+  // Claude Code 2.1.358 gave 4,012 characters for such a command at this setting.
+  const file = sessionOf(bash('make', `Exit code 1\n${source(300)}Error: at the end`, { isError: true }));
+  expect(await replacements(file, 'output-limit:chars=4000')).toMatchObject([{ bytes: 4012, lossy: true }]);
+  expect((await replay(file, ['output-limit:chars=4000'])).policies[0].harm.hiddenErrorLines).toBe(1);
+});

@@ -99,8 +99,8 @@ test('a file whose lines end in CR alone is named, with the cause', async () => 
 test('paging through a huge output stops where no context could hold more', async () => {
   const text = `<persisted-output>\nOutput too large (90GB). Full output saved to: /x\n\nPreview (first 2KB):\n${source(400)}\n</persisted-output>`;
   const [{ harm }] = (await figures(new Script().turn(bash('cat a.log', text)).turn().text())).figures.policies;
-  // 350 lines of 30 bytes and an 11-byte prefix are about 4,800 tokens.
-  expect(harm.extraTurns.page).toBeCloseTo(1e6 / 4800, -1);
+  // 350 lines of 10 tokens, with 3 for each number, are 4,550 tokens.
+  expect(harm.extraTurns.page).toBeCloseTo(1e6 / 4550, -1);
 });
 
 test('a line over the limit is skipped and named', async () => {

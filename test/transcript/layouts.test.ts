@@ -160,3 +160,23 @@ test('linked folders are followed, once, even in a loop', async () => {
   symlinkSync(links, `${real}/back`);
   expect(await replay(links)).toMatchObject({ actual: { requests: 1 }, warnings: [] });
 });
+
+test('the results of a long stream accumulate, and each turn counts once', async () => {
+  const usageAfter = (turns) => ({
+    'claude-opus-5-5': { outputTokens: 100 * turns, cacheCreationInputTokens: 1000 * turns },
+  });
+  const events = Array.from({ length: 300 }, (_, turn) => [
+    {
+      type: 'assistant',
+      session_id: 's',
+      message: {
+        id: `m${turn}`,
+        model: 'claude-opus-5-5',
+        usage: { input_tokens: 0, output_tokens: 1, cache_creation_input_tokens: 1000 },
+      },
+    },
+    { type: 'result', session_id: 's', total_cost_usd: 0.007 * (turn + 1), modelUsage: usageAfter(turn + 1) },
+  ]);
+  const { actual } = await replay(scratchFile('log.jsonl', toJsonl(events.flat())));
+  expect([actual.costUsd, actual.reportedCostUsd]).toEqual([expect.closeTo(2.1, 9), expect.closeTo(2.1, 9)]);
+});

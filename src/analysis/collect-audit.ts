@@ -3,6 +3,7 @@ import { carriedUsd } from '../cost/carrying-costs.ts';
 import { type CallSummary, describeCall } from '../replay/describe-call.ts';
 import type { Collector } from '../replay/replay-group.ts';
 import type { Replay } from '../replay/replay-session.ts';
+import type { Step } from '../replay/step.ts';
 import { type BilledCharge, billedCharges } from '../replay/tally-bill.ts';
 import { formatSource } from '../session/session.ts';
 import { splitByCause, toolKey } from './causes.ts';
@@ -48,7 +49,7 @@ export const auditCollector: Collector<AuditPart, AuditArgs> = {
   collect(replay, { by, top }) {
     const charges = billedCharges(replay);
     const { misses, otherTtl } = examineCache(replay.ledger);
-    const costOf = ({ recorded }: Replay['steps'][number]): number => carriedUsd(replay.costs().calls.get(recorded));
+    const costOf = ({ recorded }: Step): number => carriedUsd(replay.costs().calls.get(recorded));
     return {
       causes: [...splitByCause(replay, charges)],
       groups: mergeGroups(
@@ -101,15 +102,15 @@ function groupResults(replay: Replay, by: 'tool' | 'file'): Group[] {
     const costUsd = carriedUsd(replay.costs().calls.get(step.recorded));
     const count = Number(replay.billed.requests[step.recorded.request.index]);
     if (costUsd === 0 && count === 0) return [];
-    const files =
-      step.call.path !== undefined
-        ? [step.call.path]
-        : step.call.command?.otherOutput
-          ? []
-          : replay.workspace.pathsRead(step.recorded);
-    const keys = by === 'tool' ? [toolKey(step)] : [...new Set(files)];
+    const keys = by === 'tool' ? [toolKey(step)] : filesOf(step, replay);
     return keys.map((key) => ({ key, costUsd: costUsd / keys.length, count }));
   });
+}
+
+/** A command counts only when files are all that it prints. */
+function filesOf({ call, recorded }: Step, { workspace }: Replay): string[] {
+  if (call.path !== undefined) return [call.path];
+  return call.command?.otherOutput ? [] : [...new Set(workspace.pathsRead(recorded))];
 }
 
 export function mergeGroups(groups: Group[]): Group[] {

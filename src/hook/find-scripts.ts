@@ -34,16 +34,8 @@ export function scriptArguments(path: string): string[] {
  * The arguments that start a hook. It runs with a scratch home and project, so words that name its scripts through
  * those are pointed at the real files. Other words, such as a log in `~`, are left to land in the scratch tree.
  */
-export function findScripts(
-  command: string,
-  args: string[] | undefined,
-  projects: string[],
-  pluginRoot?: string,
-): string[] {
-  if (args) {
-    const expand = (word: string): string => word.replace(/\$\{CLAUDE_PLUGIN_ROOT\}/g, (whole) => pluginRoot ?? whole);
-    return [command, ...args].map((word) => realScript(word, projects) ?? expand(word));
-  }
+export function findScripts(command: string, args: string[] | undefined, projects: string[]): string[] {
+  if (args) return [command, ...args].map((word) => realScript(word, projects) ?? word);
   const text = command.replace(WORD, (whole, redirect: string | undefined, word: string) => {
     const real = redirect ? undefined : realScript(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'), projects);
     return real ? quoteWord(real) : whole;

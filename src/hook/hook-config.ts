@@ -84,7 +84,7 @@ function fromFile(path: string, warnings: Warnings): HookConfig {
   const isClaudeFolder = basename(folder) === '.claude';
   const projects = [...(isClaudeFolder ? [dirname(folder)] : [folder]), process.cwd()];
   return {
-    handlers: toHandlers(settings.hooks, path, projects, undefined, warnings),
+    handlers: toHandlers(settings.hooks, path, projects, warnings),
     env: settings.env,
     pluginRoot: undefined,
     hooksFolder: isClaudeFolder && existsSync(join(folder, 'hooks')) ? join(folder, 'hooks') : undefined,
@@ -107,7 +107,7 @@ function fromPlugin(root: string, warnings: Warnings): HookConfig {
   if (declared && named.length === 0)
     sources.push([manifestPath, eventsSchema.parse((declared as { hooks?: unknown }).hooks ?? declared)]);
   return {
-    handlers: sources.flatMap(([file, events]) => toHandlers(events, file, [], root, warnings)),
+    handlers: sources.flatMap(([file, events]) => toHandlers(events, file, [], warnings)),
     env: {},
     pluginRoot: root,
     hooksFolder: undefined,
@@ -115,25 +115,13 @@ function fromPlugin(root: string, warnings: Warnings): HookConfig {
   };
 }
 
-function toHandlers(
-  events: Events,
-  file: string,
-  projects: string[],
-  pluginRoot: string | undefined,
-  warnings: Warnings,
-): Handler[] {
+function toHandlers(events: Events, file: string, projects: string[], warnings: Warnings): Handler[] {
   const handlers: Handler[] = [];
   for (const [name, groups] of Object.entries(events)) {
     const event = HOOK_EVENTS.find((known) => known === name);
     for (const { matcher, hooks } of groups) {
       for (const hook of hooks) {
-        const skipped = !event
-          ? `event ${name}`
-          : hook.type !== 'command'
-            ? `type ${hook.type}`
-            : hook.async || hook.asyncRewake
-              ? 'async'
-              : undefined;
+        const skipped = event ? whyNotReplayed(hook) : `event ${name}`;
         if (skipped || !event) {
           warnings.add('hook-not-replayed', file, skipped);
           continue;
@@ -144,13 +132,18 @@ function toHandlers(
           matchesTool: toolMatcher(matcher ?? '', file),
           rule: hook.if,
           label: hook.command,
-          argv: findScripts(hook.command, hook.args, projects, pluginRoot),
+          argv: findScripts(hook.command, hook.args, projects),
           timeoutMs: Math.min(MAX_TIMER_MS, (hook.timeout ?? DEFAULT_TIMEOUT_SECONDS) * 1000),
         });
       }
     }
   }
   return handlers;
+}
+
+function whyNotReplayed({ type, async, asyncRewake }: z.infer<typeof handlerSchema>): string | undefined {
+  if (type !== 'command') return `type ${type}`;
+  return async || asyncRewake ? 'async' : undefined;
 }
 
 function readJson<T>(path: string, schema: z.ZodType<T>): T {

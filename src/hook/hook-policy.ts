@@ -13,7 +13,7 @@ import type { Warnings } from '../session/warnings.ts';
 import { decideAfter, outputFields } from './decide-after.ts';
 import { decideBefore } from './decide-before.ts';
 import { noHealth, noteProblem } from './health.ts';
-import { type HookConfig, type HookEvent, loadHookConfig } from './hook-config.ts';
+import { type Handler, type HookConfig, type HookEvent, loadHookConfig } from './hook-config.ts';
 import { matchesRule } from './matches-call.ts';
 import { type Answer, readAnswer } from './read-answer.ts';
 import { runProcess } from './run-process.ts';
@@ -54,28 +54,7 @@ function startHooks(config: HookConfig, env: Record<string, string>, leakLines: 
     const answers: Answer[] = [];
     const started = performance.now();
     await Promise.all(
-      [...handlers.values()].map(async (handler) => {
-        const argv =
-          handler.argv[0] === 'sh'
-            ? handler.argv
-            : handler.argv.map((word) =>
-                word.replace(/\$\{(CLAUDE_\w+)\}/g, (whole, name) => scene.env[name] ?? whole),
-              );
-        const finished = await runProcess({
-          argv,
-          cwd: scene.cwd,
-          env: scene.env,
-          stdin,
-          timeoutMs: handler.timeoutMs,
-        });
-        answers.push(
-          readAnswer(handler, {
-            ...finished,
-            stdout: staged.restore(finished.stdout),
-            stderr: staged.restore(finished.stderr),
-          }),
-        );
-      }),
+      [...handlers.values()].map(async (handler) => answers.push(await ask(handler, stdin, scene, staged))),
     );
     health.totalMs += performance.now() - started;
     health.runs += answers.length;
@@ -106,6 +85,18 @@ function startHooks(config: HookConfig, env: Record<string, string>, leakLines: 
       return health;
     },
   };
+}
+
+async function ask(handler: Handler, stdin: string, { cwd, env }: Scene, stage: Stage): Promise<Answer> {
+  // Where no shell starts the hook, the client expands its own variables.
+  const expand = (word: string): string => word.replace(/\$\{(CLAUDE_\w+)\}/g, (whole, name) => env[name] ?? whole);
+  const argv = handler.argv[0] === 'sh' && handler.argv[1] === '-c' ? handler.argv : handler.argv.map(expand);
+  const finished = await runProcess({ argv, cwd, env, stdin, timeoutMs: handler.timeoutMs });
+  return readAnswer(handler, {
+    ...finished,
+    stdout: stage.restore(finished.stdout),
+    stderr: stage.restore(finished.stderr),
+  });
 }
 
 function payload(event: HookEvent, call: Call, scene: Scene): Fields {

@@ -18,9 +18,8 @@ import {
   startEngine,
 } from './replay-group.ts';
 import type { LoadedPolicy } from './replay-session.ts';
-import { type ReplayOne, replayInThreads, replaySideBySide } from './schedule.ts';
+import { inThreads, type ReplayOne, replaySideBySide } from './schedule.ts';
 import { bytesOf, type Group } from './shared-queue.ts';
-import { mapSideBySide } from './side-by-side.ts';
 import { mergeTallies, type Tally } from './tally.ts';
 
 export interface RunOptions {
@@ -67,32 +66,32 @@ export async function replayFiles<Detail, Args>(
   const worthIt = options.jobs !== undefined || sum(groups, bytesOf) >= MIN_POOL_BYTES;
   const pool =
     options.workerScript && !external && threads > 1 && worthIt
-      ? await (await import('./worker-pool.ts')).startPool<Detail>(options.workerScript, threads - 1, {
+      ? await (await import('./worker-pool.ts')).startPool<GroupResult<Detail>>(options.workerScript, threads - 1, {
           plan,
           collector: collector.name,
           args,
         })
       : undefined;
 
+  const reportOn = (batch: Group[]): ((done: number) => void) => {
+    const total = sum(batch, bytesOf);
+    return (done) => options.onProgress?.(done, total);
+  };
   const replayAll = (batch: Group[]): Promise<GroupResult<Detail>[]> => {
     const largestFirst = batch.toSorted((a, b) => bytesOf(b) - bytesOf(a));
-    const total = sum(batch, bytesOf);
     const replay: ReplayOne<Detail> = (group, onShare) => replayGroup(group, engine, collector, args, onShare);
-    const onBytes = (done: number): void => options.onProgress?.(done, total);
+    const onBytes = reportOn(batch);
     return external
       ? replaySideBySide(largestFirst, jobs, replay, onBytes)
-      : replayInThreads(largestFirst, pool, replay, onBytes);
+      : inThreads(largestFirst, pool, replay, onBytes);
   };
 
   try {
     // A user's hook is slow and may keep state, so sessions are matched up first and each call meets it once.
     const scan = (batch: Group[]): Promise<GroupLinks[]> =>
-      external
-        ? mapSideBySide(batch, 1, async (group) => linksOf(group, await readSession(group, new Warnings(), false)))
-        : replayAll(batch);
+      external ? inThreads(batch, undefined, readLinks, reportOn(batch)) : replayAll(batch);
     const scanned = await scan(groups);
     const parents = [...old].filter((group) => scanned.some((later) => mayInherit(later, group)));
-    for (const group of parents) old.delete(group);
     const sets = joinBySharedIds([...scanned, ...(await scan(parents))]);
 
     const alone = external ? [] : (sets.filter((set) => set.length === 1).flat() as GroupResult<Detail>[]);
@@ -113,6 +112,10 @@ export async function replayFiles<Detail, Args>(
   } finally {
     await pool?.close();
   }
+}
+
+async function readLinks(group: Group): Promise<GroupLinks> {
+  return linksOf(group, await readSession(group, new Warnings(), false));
 }
 
 /** A fork's total includes its parent's, so a parent from before the date range is read after all. */

@@ -6,20 +6,20 @@ import type { WorkerPool } from './worker-pool.ts';
 
 export type ReplayOne<Detail> = (group: Group, onShare?: (share: number) => void) => Promise<GroupResult<Detail>>;
 
-/** For built-in policies, where the work is ours: this thread and any workers take groups from one queue. */
-export async function replayInThreads<Detail>(
+/** Where the work is ours: this thread and any workers take groups from one queue. */
+export async function inThreads<Result>(
   groups: Group[],
-  pool: WorkerPool<Detail> | undefined,
-  replay: ReplayOne<Detail>,
+  pool: WorkerPool<Result> | undefined,
+  work: (group: Group) => Promise<Result>,
   onBytes: (done: number) => void,
-): Promise<GroupResult<Detail>[]> {
+): Promise<Result[]> {
   const queue = sharedQueue(groups, 1 + (pool?.workers ?? 0));
   const theirs = groups.length > 1 ? pool?.drain(queue) : undefined;
   const ours = drain(queue, 0, async (group) => {
     // Plain files are read without yielding, and Ctrl-C is only noticed between turns of the event loop.
     await setImmediate();
     onBytes(bytesDone(queue));
-    return replay(group);
+    return work(group);
   });
   return (await Promise.all([ours, theirs ?? []]).finally(() => abandon(queue))).flat();
 }

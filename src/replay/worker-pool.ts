@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Plan } from './plan.ts';
-import { failureIn, type GroupResult } from './replay-group.ts';
+import { failureIn } from './replay-group.ts';
 import { abandon, groupOfThread, type SharedQueue } from './shared-queue.ts';
 
 /** What each worker is told once. */
@@ -15,18 +15,18 @@ export interface WorkerTask {
   thread: number;
 }
 
-export interface WorkerPool<Detail> {
+export interface WorkerPool<Result> {
   workers: number;
   /** Has every worker take from the queue until it is empty. Thread 0 is the caller's own. */
-  drain(queue: SharedQueue): Promise<GroupResult<Detail>[]>;
+  drain(queue: SharedQueue): Promise<Result[]>;
   close(): Promise<void>;
 }
 
-export async function startPool<Detail>(
+export async function startPool<Result>(
   script: string,
   workers: number,
   setup: WorkerSetup,
-): Promise<WorkerPool<Detail>> {
+): Promise<WorkerPool<Result>> {
   // Node 20 optimises eagerly, in every thread, and with all cores busy that costs more than it gains.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=3000000');
   const { Tinypool } = await import('tinypool');
@@ -37,7 +37,7 @@ export async function startPool<Detail>(
     for (const thread of pool.threads) thread.once('exit', () => reject(new Error('its worker exited')));
   });
   exited.catch(() => {});
-  const run = (task: WorkerTask): Promise<GroupResult<Detail>[]> =>
+  const run = (task: WorkerTask): Promise<Result[]> =>
     Promise.race([pool.run(task), exited]).catch((error: Error) => {
       abandon(task.queue);
       throw error.message.startsWith('Could not replay ')

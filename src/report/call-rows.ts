@@ -3,7 +3,9 @@ import { compact, count } from './format.ts';
 import { type Block, code, dim, line, type Text } from './page.ts';
 
 export function callText({ tool, command, path }: CallSummary): Text {
-  return command === undefined ? [tool, path !== undefined && ' ', path !== undefined && code(path)] : code(command);
+  return command === undefined
+    ? [tool, path !== undefined && ' ', path !== undefined && { ...code(path), keepEnd: true }]
+    : code(command);
 }
 
 /** `~` marks a size that was estimated from bytes. */

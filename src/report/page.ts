@@ -5,6 +5,8 @@ export interface Span {
   tone?: Tone;
   /** A command, a path or a name, to be shown as it is. */
   code?: boolean;
+  /** When it must be shortened, its end matters most, as a path's does. */
+  keepEnd?: boolean;
 }
 
 export type Text = string | Span | (string | Span | false | undefined)[];

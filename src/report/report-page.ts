@@ -135,7 +135,7 @@ function policyTable({ actual: { costUsd }, policies }: Report): Block {
       right('Denied'),
       right('Leaked'),
       right('Cleaned'),
-      { ...right('Tokens out'), optional: true },
+      { ...right('Kept out'), optional: true },
       right('Simulated'),
       right('Saving'),
       right('Worst'),

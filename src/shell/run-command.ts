@@ -182,16 +182,15 @@ function runHidden(walker: Walker, words: Argument[], shape: ShellShape, scope: 
 }
 
 function nestedShell(walker: Walker, program: string, args: Argument[], input: Input, scope: Scope): Stream {
-  const parsed = parseOptions(args, ['-o'], true);
-  const text =
-    program === 'eval'
-      ? args.map(({ value }) => value).join(' ')
-      : hasOption(parsed, '-c')
-        ? parsed.rest[0]?.value
-        : parsed.rest.length === 0
-          ? input.text
-          : undefined;
+  const text = program === 'eval' ? args.map(({ value }) => value).join(' ') : scriptOf(args, input);
   if (text === undefined) return otherStream();
   const inner = walker.deeper(scope, { shape: scope.shape ?? 'nested-shell', place: { ...scope.place } });
   return walker.script(text, inner, input.piped);
+}
+
+/** A shell's script, when it is given inline or on standard input and not as a file. */
+function scriptOf(args: Argument[], input: Input): string | undefined {
+  const parsed = parseOptions(args, ['-o'], true);
+  if (hasOption(parsed, '-c')) return parsed.rest[0]?.value;
+  return parsed.rest.length === 0 ? input.text : undefined;
 }

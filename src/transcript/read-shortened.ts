@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { asCount, asText, type Fields } from '../session/fields.ts';
 import type { Shortened } from '../session/session.ts';
@@ -40,7 +40,8 @@ export function readShortened(
 
 function readSaved(path: string): Omit<Shortened, 'savedPath'> | undefined {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    // A link is not followed: a history that someone sent could point it at any file of ours.
+    const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return undefined;
     const buffer = Buffer.allocUnsafe(Math.min(stats.size, MAX_SAVED_BYTES));
     const descriptor = openSync(path, 'r');

@@ -49,7 +49,7 @@ export function cut(line: Line, width: number, position: 'start' | 'end' = 'end'
   let room = width;
   for (const span of position === 'end' ? line : line.toReversed()) {
     const fits = widthOf(span.text) < room;
-    kept.push(fits ? span : { ...span, text: truncate(span.text, room, position) });
+    kept.push(fits ? span : { ...span, text: truncate(span.text, room, span.keepEnd ? 'start' : position) });
     if (!fits) break;
     room -= widthOf(span.text);
   }

@@ -18,11 +18,15 @@ export function startProgress(
   now: () => number = Date.now,
 ): Progress {
   const redraws = stream.isTTY && process.env.TERM !== 'dumb';
-  const startedMs = now();
+  let startedMs = now();
   let nextMs = startedMs + (redraws ? QUIET_MS : LOG_MS);
   let drawn = false;
+  let lastDone = 0;
   return {
     update(done, total) {
+      // A second pass has a pace of its own.
+      if (done < lastDone) startedMs = now();
+      lastDone = done;
       if (now() < nextMs || !(done > 0 && total > 0)) return;
       nextMs = now() + (redraws ? REDRAW_MS : LOG_MS);
       const share = Math.min(1, done / total);

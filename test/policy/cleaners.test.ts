@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cleanOutput } from '../../src/policy/clean-output.ts';
@@ -62,7 +62,10 @@ describe('curator', () => {
       estimated: false,
       text: expect.stringContaining('[20000 sequential integers 1..20000]'),
     });
-    expect((await replacements(scratch({ 's1.jsonl': transcript }), 'curator'))[0].estimated).toBe(true);
+    const linked = scratch({ 's1.jsonl': transcript, 's1/tool-results/other.txt': seq(20_000) });
+    symlinkSync('other.txt', `${linked}/s1/tool-results/b1.txt`);
+    for (const folder of [scratch({ 's1.jsonl': transcript }), linked])
+      expect((await replacements(folder, 'curator'))[0].estimated).toBe(true);
   });
 });
 

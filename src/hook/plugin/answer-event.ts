@@ -51,7 +51,7 @@ function toCall(event: Fields, analyse: boolean): Call | undefined {
     input,
     sessionId: asText(event.session_id) ?? '',
     agentId: asText(event.agent_id),
-    agentType: event.agent_id === undefined ? undefined : asText(event.agent_type),
+    agentType: asText(event.agent_type),
     model: asText(event.model),
     timeMs: Number.isFinite(replayedMs) ? replayedMs : Date.now(),
     project: cwd,

@@ -59,15 +59,12 @@ export function savingOf(session: ExploredSession, { policy, reaction }: Explore
 
 export function visibleSessions(data: ExploreData, state: ExploreState): ExploredSession[] {
   const query = state.sessions.query.toLowerCase();
-  const sort = SESSION_SORTS[state.sessions.sort];
-  const keyOf = (session: ExploredSession): number =>
-    sort === 'cost'
-      ? session.costUsd
-      : sort === 'saving'
-        ? savingOf(session, state)
-        : sort === 'date'
-          ? (session.startMs ?? 0)
-          : session.requests;
+  const keyOf = {
+    cost: ({ costUsd }: ExploredSession): number => costUsd,
+    saving: (session: ExploredSession): number => savingOf(session, state),
+    date: ({ startMs }: ExploredSession): number => startMs ?? 0,
+    requests: ({ requests }: ExploredSession): number => requests,
+  }[SESSION_SORTS[state.sessions.sort] ?? 'cost'];
   const matches = ({ sessionId, project }: ExploredSession): boolean =>
     `${sessionId} ${project}`.toLowerCase().includes(query);
   return data.sessions.filter((session) => query === '' || matches(session)).sort((a, b) => keyOf(b) - keyOf(a));

@@ -47,7 +47,8 @@ export function decideBefore(tool: string, input: Fields, answers: Answer[]): De
 
 function classifyRewrite(tool: string, input: Fields, updated: Fields): Decision['rewrite'] {
   if (isDeepStrictEqual({ ...input, description: '' }, { ...updated, description: '' })) return undefined;
-  if (tool !== 'Read' || updated.file_path !== input.file_path) return 'unpriced';
+  const noWindow = { offset: 0, limit: 0 };
+  if (tool !== 'Read' || !isDeepStrictEqual({ ...input, ...noWindow }, { ...updated, ...noWindow })) return 'unpriced';
   const windowOf = (fields: Fields): { offset: number; limit: number } => ({
     offset: Math.max(1, asLooseCount(fields.offset) ?? 1),
     limit: asLooseCount(fields.limit) || Infinity,

@@ -42,6 +42,7 @@ export async function judgeCalls(policy: Policy, steps: Step[], onCall?: () => v
       // Built-ins answer at once, and awaiting every answer would cost more than they do.
       let decision = run.before?.(call, files) ?? NOT_MATCHED;
       if (decision instanceof Promise) decision = await decision;
+      if (narrowsNothing(decision, step)) decision = { ...decision, rewrite: undefined };
       const asRecorded =
         decision.decision !== 'deny' && decision.rewrite === undefined && step.recorded.result?.hook === undefined;
       let after = output && asRecorded ? run.after?.(call, output, files) : undefined;
@@ -63,6 +64,17 @@ export async function judgeCalls(policy: Policy, steps: Step[], onCall?: () => v
     health = run.end?.();
   }
   return { outcomes, health };
+}
+
+/** A narrower window changes nothing when all that the Read printed still fits in it. */
+function narrowsNothing({ rewrite }: Decision, { recorded }: Step): boolean {
+  if (typeof rewrite !== 'object') return false;
+  const view = recorded.result?.view;
+  return (
+    view?.kind === 'text' &&
+    rewrite.offset <= view.startLine &&
+    rewrite.offset + rewrite.limit >= view.startLine + view.lines
+  );
 }
 
 function judgeSize(outcome: Outcome, { call, printed, output, recorded }: Step, thresholds: Thresholds): void {

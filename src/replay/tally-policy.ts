@@ -26,6 +26,8 @@ export interface PolicySums {
   possibleLeaks: Count;
   needlessDenials: Count;
   undetermined: Count;
+  /** Denials of tools other than Read and Bash. */
+  otherDenials: number;
   deniedFiles: number;
   deniedFilesEdited: number;
   hiddenErrorLines: number;
@@ -81,6 +83,7 @@ export function emptyPolicyTally(): PolicyTally {
       possibleLeaks: none(),
       needlessDenials: none(),
       undetermined: none(),
+      otherDenials: 0,
       deniedFiles: 0,
       deniedFilesEdited: 0,
       hiddenErrorLines: 0,
@@ -164,6 +167,7 @@ function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcom
   };
   if (decision.decision === 'deny') {
     sums.denials++;
+    if (recorded.tool !== 'Read' && recorded.tool !== 'Bash') sums.otherDenials++;
     if (recorded.result?.hook) sums.alreadyHooked++;
   } else if (decision.rewrite === 'unpriced') sums.unpricedRewrites++;
   else if (isReplaced(outcome)) sums.replaced++;

@@ -3,7 +3,7 @@ import { steeringLine } from '../policy/steering.ts';
 import type { PolicyChoice, PolicyPart } from '../replay/parse-policy.ts';
 import { quoteWord } from '../shell/quote.ts';
 import { percent, usd } from './format.ts';
-import type { PolicyResult } from './policy-result.ts';
+import { isUnpriced, type PolicyResult } from './policy-result.ts';
 
 export interface Recommendation {
   /** Null means: install nothing. */
@@ -81,11 +81,11 @@ export function recommend(
   const maybe = bestPolicy(results, ({ verdict }) => verdict === 'depends');
   const tunable = maybe && !hasPlugin && choiceOf(maybe).parts.every(({ kind }) => kind === 'built-in');
   const nothing = hasPlugin ? 'Install nothing more' : 'Install nothing';
-  const why = maybe
-    ? `${nothing}: no policy is a safe saving.`
-    : results.some(({ verdict }) => verdict !== null)
-      ? `${nothing}: no policy saves 1% of this bill.`
-      : 'Nothing: these policies only restate their assumptions.';
+  let why = `${nothing}: no policy saves 1% of this bill.`;
+  if (maybe) why = `${nothing}: no policy is a safe saving.`;
+  else if (results.some(isUnpriced)) why = 'No advice: rewritten calls cannot be priced.';
+  else if (results.every(({ verdict }) => verdict === null))
+    why = 'Nothing: these policies only restate their assumptions.';
   return {
     policy: null,
     savingUsd: 0,

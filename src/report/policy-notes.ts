@@ -2,13 +2,14 @@ import { headline, type PageShare } from '../analysis/verdict.ts';
 import type { HookHealth } from '../policy/policy.ts';
 import { count, counted, duration, percent, shareOf, usd } from './format.ts';
 import { code, dim, labelled, type Page, type Span, toned } from './page.ts';
-import type { PolicyResult } from './policy-result.ts';
+import { isUnpriced, type PolicyResult } from './policy-result.ts';
 import type { Report } from './report.ts';
 
 const VERDICTS = {
   saves: toned('good', 'Saves.'),
   depends: toned('warn', 'Depends.'),
   skip: toned('strong', 'Skip.'),
+  unknown: toned('warn', 'Not priced.'),
 } satisfies Record<string, Span>;
 
 export function describePageShare({ pageShare, pageShareFrom, observedDenials }: PageShare): string {
@@ -17,9 +18,15 @@ export function describePageShare({ pageShare, pageShareFrom, observedDenials }:
   return `paging ${percent(pageShare)} of the time, as after ${count(observedDenials)} real denials`;
 }
 
+export function keptOutText({ tokens: { affected, keptOut } }: PolicyResult): string {
+  if (affected === 0) return '–';
+  return keptOut > 0 ? percent(keptOut / affected) : 'none';
+}
+
 function explainVerdict(result: PolicyResult, { actual }: Report): string {
   const { verdict, tippingPoint, denials, replaced, simulatedUsd } = result;
   if (verdict === null) return 'No verdict: it only restates its assumptions.';
+  if (isUnpriced(result)) return 'What its rewrites save is unknown. Replay a cleaner with --policy filter:COMMAND.';
   if (verdict === 'saves') {
     return Math.max(...Object.values(simulatedUsd)) <= actual.costUsd
       ? 'It pays whatever the model does next.'
@@ -44,6 +51,7 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
   const saved = percent(shareOf(actual.costUsd - result.expectedUsd, actual.costUsd), 1);
   const turns = headline(harm.extraTurns, assumptions.pageShare);
   const harms = [
+    harm.otherDenials > 0 && `${counted(harm.otherDenials, 'denial')} of tools other than Read and Bash`,
     harm.deniedFiles > 0 &&
       `${count(harm.deniedFilesEdited)} of ${counted(harm.deniedFiles, 'denied file')} later edited`,
     turns >= 0.5 &&
@@ -71,15 +79,15 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
   return [
     labelled(
       code(result.policy, 'strong'),
-      [verdict ? VERDICTS[verdict] : undefined, verdict !== null && ' ', explainVerdict(result, report)],
+      [
+        verdict ? VERDICTS[isUnpriced(result) ? 'unknown' : verdict] : undefined,
+        verdict !== null && ' ',
+        explainVerdict(result, report),
+      ],
       labelWidth,
     ),
     tokens.affected > 0 &&
-      labelled(
-        '',
-        `Tokens kept out: ${percent(tokens.keptOut / tokens.affected)}. Dollars saved: ${saved}.`,
-        labelWidth,
-      ),
+      labelled('', `Tokens kept out: ${keptOutText(result)}. Dollars saved: ${saved}.`, labelWidth),
     list('Harm', harms),
     list('Basis', basis),
     ...healthNotes(result.health, labelWidth),

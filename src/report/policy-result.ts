@@ -33,6 +33,7 @@ export interface PolicyResult {
   /** Of the results it acted on: their tokens, and how many of those stay out under `targeted`. */
   tokens: { affected: number; keptOut: number; measuredShare: number | null };
   harm: {
+    otherDenials: number;
     deniedFiles: number;
     deniedFilesEdited: number;
     extraTurns: ByReaction<number>;
@@ -86,6 +87,7 @@ export function policyResults({ policies, tally }: Replayed<unknown>, pageShare:
         measuredShare: sums.affectedTokens > 0 ? sums.measuredTokens / sums.affectedTokens : null,
       },
       harm: {
+        otherDenials: sums.otherDenials,
         deniedFiles: sums.deniedFiles,
         deniedFilesEdited: sums.deniedFilesEdited,
         extraTurns,
@@ -107,4 +109,9 @@ export function policyResults({ policies, tally }: Replayed<unknown>, pageShare:
         : null,
     };
   });
+}
+
+/** A hook whose work is in rewrites that cannot be priced may save more than replay can show. */
+export function isUnpriced({ verdict, unpricedRewrites }: PolicyResult): boolean {
+  return verdict === 'skip' && unpricedRewrites > 0;
 }

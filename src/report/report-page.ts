@@ -19,7 +19,7 @@ import {
   table,
   toned,
 } from './page.ts';
-import { describePageShare, policyNotes } from './policy-notes.ts';
+import { describePageShare, keptOutText, policyNotes } from './policy-notes.ts';
 import type { PolicyResult } from './policy-result.ts';
 import type { Report } from './report.ts';
 
@@ -112,7 +112,6 @@ function policyTable({ actual: { costUsd }, policies }: Report): Block {
     const [worst, best] = [Math.min(...savings(result)), Math.max(...savings(result))];
     const cell = (text: string, tone?: Tone): Span => toned(result.verdict === null ? 'dim' : tone, text);
     const share = (value: number): Span => cell(signedPercent(value), savingTone(value));
-    const { affected, keptOut } = result.tokens;
     const cleans = result.replaced > 0 || !result.blocksReads;
     return {
       cells: [
@@ -120,7 +119,7 @@ function policyTable({ actual: { costUsd }, policies }: Report): Block {
         cell(result.blocksReads ? count(result.denials) : '–'),
         cell(result.blocksReads ? count(result.leaks) : '–'),
         cell(cleans ? count(result.replaced) : '–'),
-        cell(affected > 0 ? percent(keptOut / affected) : '–'),
+        cell(keptOutText(result)),
         cell(usd(result.expectedUsd)),
         share(saving(result.expectedUsd)),
         share(worst),

@@ -259,3 +259,23 @@ test('a hook that crashes is warned of by every command', async () => {
 test('what a hook leaves in the background does not hold up the replay', async () => {
   expect(decisions(await replay(sessionOf(bash('ls')), [scratchFile('h.sh', 'sleep 600 & exit 2')]))).toEqual(['deny']);
 });
+
+test('a hook that only wraps commands is called not priced, never useless', async () => {
+  const hook = hookFile("answer({ updatedInput: { ...event.tool_input, command: 'clean' } });");
+  const { stdout } = await cli([sessionOf(bash('make'), read('a.ts', 9)), '--policy', hook]);
+  expect(stdout).toMatch(/Not priced\.[\s\S]*2 rewrites not priced[\s\S]*No advice/);
+});
+
+test('a window that the file already fits in replaces nothing', async () => {
+  const hook = hookFile('answer({ updatedInput: { ...event.tool_input, limit: 100 } });');
+  expect((await replay(sessionOf(read('a.ts', 100), read('b.ts', 101)), [hook])).policies[0].replaced).toBe(1);
+});
+
+test('denials of other tools, as from a script that needs a matcher, show as harm', async () => {
+  const { stdout } = await cli([
+    sessionOf({ name: 'Edit', input: {}, text: 'ok' }),
+    '--policy',
+    scratchFile('no.sh', 'exit 2'),
+  ]);
+  expect(stdout).toContain('1 denial of tools other than Read and Bash');
+});

@@ -2,6 +2,9 @@ import { asFields, type Fields } from '../session/fields.ts';
 import type { Warnings } from '../session/warnings.ts';
 import { NotTextError, readLines } from './read-lines.ts';
 
+// A fifth of the bytes that recent clients write. No figure depends on them, so they are not parsed.
+const UNUSED_ROW = /^\{"type":"(api-request[a-z-]*|file-history-snapshot)"/;
+
 export type RowsOutcome = 'read' | 'empty' | 'failed';
 
 /** Hands over each JSON object of a file: one a line, or pretty-printed, or in an array. */
@@ -17,6 +20,12 @@ export async function readRows(
 
   const parse = (text: string, line: number): void => {
     outcome = 'read';
+    const unused = UNUSED_ROW.exec(text)?.[1];
+    // A cut row with the next one run into it must still be reported.
+    if (unused && text.endsWith('}') && !text.includes('{"parentUuid"')) {
+      onRow({ type: unused }, line);
+      return;
+    }
     let value: unknown;
     try {
       value = JSON.parse(text);

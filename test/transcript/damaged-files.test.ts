@@ -59,6 +59,7 @@ test.each([
   ['a torn last line', `${clean}{"type":"assis`, 9],
   ['null', `null\n${clean}`, 1],
   ['a number', `${clean}42\n`, 9],
+  ['a cut row run into the next', `{"type":"api-request-blob","x":"a{"parentUuid":null}\n${clean}`, 1],
   ['a lone brace', `{\n${clean}`, 1],
   ['an empty array', `[]\n${clean}`, 1],
 ])('%s is counted with its place, and the rest is reported', async (_, content, line) => {

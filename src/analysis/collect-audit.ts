@@ -1,5 +1,5 @@
 import { examineCache, type MissCause, type TtlSwitches } from '../cost/cache-misses.ts';
-import { carriedUsd } from '../cost/carrying-costs.ts';
+import { callCostUsd } from '../cost/carrying-costs.ts';
 import { type CallSummary, describeCall } from '../replay/describe-call.ts';
 import type { Collector } from '../replay/replay-group.ts';
 import type { Replay } from '../replay/replay-session.ts';
@@ -49,7 +49,7 @@ export const auditCollector: Collector<AuditPart, AuditArgs> = {
   collect(replay, { by, top }) {
     const charges = billedCharges(replay);
     const { misses, otherTtl } = examineCache(replay.ledger);
-    const costOf = ({ recorded }: Step): number => carriedUsd(replay.costs().calls.get(recorded));
+    const costOf = ({ recorded }: Step): number => callCostUsd(replay.costs(), recorded);
     return {
       causes: [...splitByCause(replay, charges)],
       groups: mergeGroups(
@@ -99,7 +99,7 @@ function groupCharge(charge: BilledCharge, by: Exclude<Grouping, 'tool' | 'file'
 
 function groupResults(replay: Replay, by: 'tool' | 'file'): Group[] {
   return replay.steps.flatMap((step) => {
-    const costUsd = carriedUsd(replay.costs().calls.get(step.recorded));
+    const costUsd = callCostUsd(replay.costs(), step.recorded);
     const count = Number(replay.billed.requests[step.recorded.request.index]);
     if (costUsd === 0 && count === 0) return [];
     const keys = by === 'tool' ? [toolKey(step)] : filesOf(step, replay);

@@ -1,6 +1,6 @@
 import { digest } from '../redact/label.ts';
 import type { Collector } from '../replay/replay-group.ts';
-import { compareText } from '../session/lists.ts';
+import { compareText, sum } from '../session/lists.ts';
 
 /** An output that would reach stage 2. */
 export interface Sampled {
@@ -41,7 +41,7 @@ export const sampleCollector: Collector<Sample, SampleArgs> = {
 /** Keeping the lowest ranks gives the same sample however the sessions were split. */
 export function mergeSamples(samples: Sample[], size: number): Sample {
   return {
-    population: samples.reduce((total, { population }) => total + population, 0),
+    population: sum(samples, ({ population }) => population),
     outputs: samples
       .flatMap(({ outputs }) => outputs)
       .sort((a, b) => compareText(a.rank, b.rank))

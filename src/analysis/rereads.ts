@@ -1,4 +1,4 @@
-import { carriedUsd } from '../cost/carrying-costs.ts';
+import { callCostUsd } from '../cost/carrying-costs.ts';
 import type { Segment } from '../cost/ledger.ts';
 import type { Replay } from '../replay/replay-session.ts';
 import type { Step } from '../replay/step.ts';
@@ -33,7 +33,7 @@ export function findRereads(replay: Replay): Reread[] {
       earlier.set(path, [{ text, segment }, ...seen].slice(0, READS_REMEMBERED));
     } else if (replay.billed.requests[recorded.request.index]) {
       const tokens = Math.round(replay.ledger.sizes.results[recorded.index]?.tokens ?? 0);
-      const costUsd = carriedUsd(replay.costs().calls.get(recorded));
+      const costUsd = callCostUsd(replay.costs(), recorded);
       rereads.push({ path, reads: 1, tokens, costUsd, source: formatSource(recorded.source) });
     }
   }

@@ -1,6 +1,6 @@
 import type { BuiltIn, OptionSpec } from '../policy/built-in.ts';
 import { parsePolicyOptions } from '../policy/built-in.ts';
-import { BUILT_INS } from '../policy/registry.ts';
+import { findBuiltIn } from '../policy/registry.ts';
 import type { PolicyChoice, PolicyPart } from '../replay/parse-policy.ts';
 import { UsageError } from '../session/usage-error.ts';
 
@@ -43,7 +43,7 @@ export function varyPolicy(base: PolicyChoice, vary: string | undefined): Variat
 }
 
 function builtInOf(part: PolicyPart): BuiltIn | undefined {
-  return part.kind === 'built-in' ? BUILT_INS.find(({ name }) => name === part.name) : undefined;
+  return part.kind === 'built-in' ? findBuiltIn(part.name) : undefined;
 }
 
 function defaultValues(option: string, spec: OptionSpec): number[] {

@@ -69,3 +69,7 @@ function joined(a: Carried, b: Carried | undefined): Carried {
 export function carriedUsd(carried: Carried | undefined): number {
   return carried ? carried.readUsd + carried.writeUsd : 0;
 }
+
+export function callCostUsd({ calls }: CarryingCosts, call: ToolCall): number {
+  return carriedUsd(calls.get(call));
+}

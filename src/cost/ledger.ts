@@ -1,3 +1,4 @@
+import { sum } from '../session/lists.ts';
 import type { Request, Session, ToolCall } from '../session/session.ts';
 import { freshTokens, promptTokens, writtenTokens } from '../session/usage.ts';
 import { freshCost, type Prices, type RateCard, ratesAt } from './prices.ts';
@@ -124,9 +125,7 @@ function textSpan(cause: SpanCause, tokens: number): Span {
 }
 
 function totalTokens(spans: Span[]): number {
-  let tokens = 0;
-  for (const span of spans) tokens += span.tokens;
-  return tokens;
+  return sum(spans, ({ tokens }) => tokens);
 }
 
 /** Places the known spans, and names what else the segment must hold. */

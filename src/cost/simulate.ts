@@ -3,6 +3,7 @@ import { freshTokens, promptTokens, type Usage, writtenTokens } from '../session
 import { type Ledger, type Segment, shareBefore } from './ledger.ts';
 import type { ResponseChange } from './plan-changes.ts';
 import { freshCost, ratesAt } from './prices.ts';
+import { carriedFrom } from './token-sizes.ts';
 
 /** The recorded ledger with a policy's changes made, priced again. Both arrays go by request index. */
 export interface Simulation {
@@ -31,8 +32,10 @@ export function simulate(
   const simulation: Simulation = { deltaUsd, deltaTokens, extraTurns: 0, netTokens: 0 };
   if (changes.size === 0 && segments.every(({ up, request }) => up || overheadTokens(request) === 0)) return simulation;
   const reacted = new Set<ResponseChange>();
-  const changeIn = ({ request }: Segment): ResponseChange | undefined =>
-    changes.size > 0 && request.previous && !request.compacted ? changes.get(request.previous) : undefined;
+  const changeIn = ({ request }: Segment): ResponseChange | undefined => {
+    const previous = carriedFrom(request);
+    return previous && changes.get(previous);
+  };
   const inherited = ({ up }: Segment): number => (up ? (deltaTokens[up.request.index] ?? 0) : 0);
 
   /** The change in a segment's own tokens that lies before `offset`. */

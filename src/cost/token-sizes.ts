@@ -26,11 +26,8 @@ export interface TokenSize {
 
 /** What joined the context between a request and the one before it. */
 export interface Step {
-  /** Growth of the prompt, the previous output included. */
-  growth: number;
   /** Tokens per byte of the added text and results. */
   density: number;
-  method: SizeMethod;
   /** The prompt shrank by more than dropped thinking explains: earlier results were cleared. */
   cleared: boolean;
 }
@@ -107,7 +104,7 @@ export function sizeTokens(session: Session): TokenSizes {
     const exact = measured[index];
     let { density, method } =
       exact === undefined ? estimate(request.model) : { density: exact, method: 'measured' as const };
-    if (!previous) return { growth: 0, density, method, cleared: false };
+    if (!previous) return { density, cleared: false };
 
     const before = promptTokens(previous.prompt);
     const growth = promptTokens(request.prompt) - before;
@@ -120,7 +117,7 @@ export function sizeTokens(session: Session): TokenSizes {
       ? 0
       : Math.max(0, (droppable[previous.index] ?? 0) + (previous.thought || history < 0 ? history : 0));
     for (const call of previous.calls) results[call.index] ??= { tokens: resultWeight(call.result) * density, method };
-    return { growth, density, method, cleared };
+    return { density, cleared };
   });
   for (const call of session.calls) {
     const { density, method } = estimate(call.request.model);

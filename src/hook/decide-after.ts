@@ -1,4 +1,4 @@
-import { asClientShows } from '../policy/client-limits.ts';
+import { asClientShows, HOOK_STDOUT_CHARS } from '../policy/client-limits.ts';
 import { losesLines } from '../policy/loses-lines.ts';
 import type { Afterwards, Call, NewText, Output } from '../policy/policy.ts';
 import { asFields, asList, asText, type Fields } from '../session/fields.ts';
@@ -6,8 +6,6 @@ import { countNewlines } from '../session/text-size.ts';
 import { joinContext, reminder } from './decide-before.ts';
 import type { HookEvent } from './hook-config.ts';
 import type { Answer } from './read-answer.ts';
-
-const HOOK_STDOUT_CHARS = 30_000;
 
 /** The fields that a PostToolUse or PostToolUseFailure hook gets beside the call's own. */
 export function outputFields(call: Call, output: Output): Fields {

@@ -16,8 +16,8 @@ export function standInSize(facts: FileFacts): TextSize {
 }
 
 /** Filler of exactly this size. */
-export function filler({ bytes, lines, newlines }: TextSize, byte: string | number = 'x'): Buffer {
-  const buffer = Buffer.alloc(bytes, byte);
+function filler({ bytes, lines, newlines }: TextSize): Buffer {
+  const buffer = Buffer.alloc(bytes, 'x');
   for (let line = 1; line <= newlines; line++) buffer[Math.floor((line * bytes) / lines) - 1] = 10;
   return buffer;
 }

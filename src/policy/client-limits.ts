@@ -2,6 +2,8 @@ import type { Call, NewText } from './policy.ts';
 
 export const INLINE_LIMIT_BYTES = 30_000;
 export const FAILED_LIMIT_CHARS = 10_000;
+/** The client gives a hook no more than this, so output of this length may have been cut. */
+export const HOOK_STDOUT_CHARS = 30_000;
 const PREVIEW_CHARS = 2000;
 
 export type Shown = Pick<NewText, 'text' | 'bytes' | 'previewed'>;

@@ -9,6 +9,10 @@ import { steering } from './steering.ts';
 
 export const BUILT_INS: BuiltIn[] = [haikuShunt, spotifyShunt, curator, curatorPlus, outputLimit, steering, ceiling];
 
+export function findBuiltIn(name: string): BuiltIn | undefined {
+  return BUILT_INS.find((builtIn) => builtIn.name === name);
+}
+
 export const DEFAULT_POLICIES: string[] = [
   'haiku-shunt',
   'spotify-shunt',

@@ -1,6 +1,6 @@
 import { combine } from '../policy/combine.ts';
 import type { Policy } from '../policy/policy.ts';
-import { BUILT_INS } from '../policy/registry.ts';
+import { findBuiltIn } from '../policy/registry.ts';
 import type { Warnings } from '../session/warnings.ts';
 import type { PolicyChoice, PolicyPart } from './parse-policy.ts';
 
@@ -17,7 +17,7 @@ async function loadPart(part: PolicyPart, { env, leakLines }: HookSettings, warn
   if (part.kind === 'hook')
     return (await import('../hook/hook-policy.ts')).hookPolicy(part.path, env, leakLines, warnings);
   if (part.kind === 'filter') return (await import('../hook/filter-policy.ts')).filterPolicy(part.command, env);
-  const builtIn = BUILT_INS.find(({ name }) => name === part.name);
+  const builtIn = findBuiltIn(part.name);
   if (!builtIn) throw new Error(`No built-in policy is named ${part.name}`);
   return builtIn.create(part.options);
 }

@@ -1,4 +1,5 @@
-import { carriedUsd } from '../cost/carrying-costs.ts';
+import { callCostUsd } from '../cost/carrying-costs.ts';
+import { haikuShunt } from '../policy/haiku-shunt.ts';
 import { exceeds, isWorker } from '../policy/policy.ts';
 import { asText } from '../session/fields.ts';
 import { bytesBeforeCleaning, isOurs, sizeInDenial } from '../session/marker.ts';
@@ -31,7 +32,11 @@ export interface ObservedHooks {
 const PATIENCE_REQUESTS = 3;
 const MAX_FOLLOWED_REQUESTS = 100;
 const PAGED_SHARE = 0.8;
-const DEFAULT_LIMITS = { minLines: 350, minBytes: 8000, maxBytes: 200_000 };
+const DEFAULT_LIMITS = {
+  minLines: haikuShunt.options.minLines.default,
+  minBytes: haikuShunt.options.minBytes.default,
+  maxBytes: haikuShunt.options.maxBytes.default,
+};
 
 export function nothingObserved(): ObservedHooks {
   const reactions = (): Record<ObservedReaction, number> => ({
@@ -100,7 +105,7 @@ export function observeHooks(replay: Replay): ObservedHooks {
       continue;
     if (!exceeds(limits, printed.minLines, printed.minBytes, printed.whole)) continue;
     plugin.leaks++;
-    plugin.leakUsd += carriedUsd(replay.costs().calls.get(recorded));
+    plugin.leakUsd += callCostUsd(replay.costs(), recorded);
   }
   return observed;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Options, parsePolicyOptions } from '../policy/built-in.ts';
-import { BUILT_INS } from '../policy/registry.ts';
+import { BUILT_INS, findBuiltIn } from '../policy/registry.ts';
 import { UsageError } from '../session/usage-error.ts';
 
 export type PolicyPart =
@@ -30,7 +30,7 @@ function parseParts(text: string): PolicyPart[] {
   const pieces = text.split('+');
   for (let count = pieces.length; count > 0; count--) {
     const head = pieces.slice(0, count).join('+');
-    const isPath = existsSync(head) && !BUILT_INS.some(({ name }) => name === head);
+    const isPath = existsSync(head) && !findBuiltIn(head);
     if (!isPath && count > 1) continue;
     const part: PolicyPart = isPath ? { kind: 'hook', path: resolve(head) } : parseBuiltIn(head);
     return count < pieces.length ? [part, ...parseParts(pieces.slice(count).join('+'))] : [part];
@@ -41,7 +41,7 @@ function parseParts(text: string): PolicyPart[] {
 function parseBuiltIn(text: string): PolicyPart {
   const colon = text.indexOf(':');
   const name = colon < 0 ? text : text.slice(0, colon);
-  const builtIn = BUILT_INS.find((candidate) => candidate.name === name);
+  const builtIn = findBuiltIn(name);
   if (!builtIn) {
     throw new UsageError(
       `"${text}" is neither a policy nor an existing path. --policy takes ${BUILT_INS.map((known) => known.name).join(', ')}` +

@@ -1,3 +1,4 @@
+import { sum } from '../session/lists.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 
 export type Group = TranscriptFile[];
@@ -21,7 +22,7 @@ export function sharedQueue(groups: Group[], threads: number): SharedQueue {
 }
 
 export function bytesOf(group: Group): number {
-  return group.reduce((bytes, file) => bytes + file.bytes, 0);
+  return sum(group, ({ bytes }) => bytes);
 }
 
 export async function drain<T>(

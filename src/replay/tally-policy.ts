@@ -1,5 +1,5 @@
 import { type ByReaction, byReaction, REACTIONS } from '../cost/assumptions.ts';
-import { carriedUsd } from '../cost/carrying-costs.ts';
+import { callCostUsd } from '../cost/carrying-costs.ts';
 import { countLostErrorLines, errorLines } from '../policy/output-lines.ts';
 import type { HookHealth } from '../policy/policy.ts';
 import type { Request } from '../session/session.ts';
@@ -163,7 +163,7 @@ function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcom
   const { decision, replacement, leak } = outcome;
   const add = (count: Count): void => {
     count.calls++;
-    count.costUsd += carriedUsd(replay.costs().calls.get(recorded));
+    count.costUsd += callCostUsd(replay.costs(), recorded);
   };
   if (decision.decision === 'deny') {
     sums.denials++;

@@ -1,4 +1,6 @@
 import { EXPORTABLE } from '../hook/plugin/exportable.ts';
+import { CURATOR_OPTIONS } from '../policy/curator.ts';
+import { haikuShunt } from '../policy/haiku-shunt.ts';
 import { steeringLine } from '../policy/steering.ts';
 import type { PolicyChoice, PolicyPart } from '../replay/parse-policy.ts';
 import { quoteWord } from '../shell/quote.ts';
@@ -31,8 +33,10 @@ export function nearestExportable(part: PolicyPart): string {
   if (part.kind !== 'built-in') return part.kind === 'filter' ? 'curator-plus' : 'haiku-shunt';
   const { minLines, rawThreshold } = part.options;
   if (part.name === 'curator')
-    return rawThreshold === 8000 ? 'curator-plus' : `curator-plus:rawThreshold=${rawThreshold}`;
-  return minLines === 350 ? 'haiku-shunt' : `haiku-shunt:minLines=${minLines}`;
+    return rawThreshold === CURATOR_OPTIONS.rawThreshold.default
+      ? 'curator-plus'
+      : `curator-plus:rawThreshold=${rawThreshold}`;
+  return minLines === haikuShunt.options.minLines.default ? 'haiku-shunt' : `haiku-shunt:minLines=${minLines}`;
 }
 
 function installStep({ name, parts }: PolicyChoice): string {

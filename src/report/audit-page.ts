@@ -1,4 +1,4 @@
-import type { Audit } from '../analysis/audit.ts';
+import { type Audit, dearestFirst } from '../analysis/audit.ts';
 import type { MissCause } from '../cost/cache-misses.ts';
 import { sum } from '../session/lists.ts';
 import { type About, billLine, lowerBoundNote, titleOf } from './actual.ts';
@@ -69,7 +69,7 @@ function causes({ causes: all, totalUsd }: AuditReport): Page {
   const parts = [
     ...all.filter(({ isTool }) => !isTool),
     { cause: 'tool results', costUsd: toolUsd, isTool: true },
-  ].sort((a, b) => b.costUsd - a.costUsd);
+  ].sort(dearestFirst);
   const row = (name: Text, costUsd: number, nested = false): Row => ({
     cells: [
       name,

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { HOOK_STDOUT_CHARS } from '../../policy/client-limits.ts';
 import { combine } from '../../policy/combine.ts';
 import type { Call, Host, Output, PolicyRun } from '../../policy/policy.ts';
 import { asFields, asText, type Fields } from '../../session/fields.ts';
@@ -8,9 +9,6 @@ import { resolvePath, resolveToolPath } from '../../shell/paths.ts';
 import { diskFiles } from './disk-files.ts';
 import { type DiskHost, diskHost } from './disk-host.ts';
 import { EXPORTABLE, type ExportedPart } from './exportable.ts';
-
-// The client gives a hook no more than this, so output of this length may have been cut.
-const MAX_STDOUT_CHARS = 30_000;
 
 /** The live hook's answer to one event, or undefined to stay out of the way. It never answers `allow`. */
 export async function answerEvent(
@@ -77,7 +75,7 @@ async function clean(
     lines,
     isError: false,
     previewed: response.persistedOutputPath !== undefined,
-    raw: { text, bytes, lines, complete: text.length !== MAX_STDOUT_CHARS, exitLine: '' },
+    raw: { text, bytes, lines, complete: text.length !== HOOK_STDOUT_CHARS, exitLine: '' },
     printed: undefined,
     response,
   };

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
 import stringWidth from 'string-width';
@@ -5,7 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { sessionsCollector } from '../../src/analysis/sessions.ts';
 import { timelineCollector } from '../../src/analysis/timeline.ts';
 import { Explore } from '../../src/ui/explore/explore.tsx';
-import { ROOT } from '../support/cli.ts';
+import { ROOT, start } from '../support/cli.ts';
 import { collect } from '../support/replay.ts';
 
 const POLICIES = ['haiku-shunt', 'curator-plus'];
@@ -39,9 +40,7 @@ async function explore(data) {
     app.stdout.emit('resize');
     return vi.waitFor(() => expect(screen().split('\n')).toHaveLength(rows - 1), { timeout: 20_000 });
   };
-  await vi.waitUntil(() => app.stdin.listenerCount('readable') > 0 && app.stdout.listenerCount('resize') > 1, {
-    timeout: 20_000,
-  });
+  await vi.waitUntil(() => app.stdin.listenerCount('readable') > 0, { timeout: 20_000 });
   await resize(80, 25);
   const press = (keys, pattern) => {
     app.stdin.write(keys);
@@ -107,3 +106,25 @@ test('with 5,000 sessions it draws one page, and loads a timeline only when aske
   app.stdin.write('q');
   await vi.waitUntil(() => app.stdin.listenerCount('readable') === 0, { timeout: 20_000 });
 });
+
+test.each([{}, { CI: 'true' }])(
+  'the built command draws, takes keys and restores the terminal with %j',
+  async (env) => {
+    const child = start(['explore', '--demo'], {
+      env,
+      node: ['--require', `${ROOT}test/support/pretend-terminal.cjs`],
+    });
+    onTestFinished(() => void child.kill());
+    let output = '';
+    child.stdout.setEncoding('utf8').on('data', (text) => {
+      output += text;
+    });
+    const shows = (text) => vi.waitFor(() => expect(output).toContain(text), { timeout: 20_000 });
+    await shows('q quit');
+    child.stdin.write(ENTER);
+    await shows('Context tokens by request');
+    child.stdin.end('q');
+    expect(await once(child, 'close')).toEqual([0, null]);
+    expect(output.split('\x1b[?1049l')).toHaveLength(2);
+  },
+);

@@ -22,13 +22,20 @@ export interface WorkerPool<Result> {
   close(): Promise<void>;
 }
 
+/** Each thread optimises its own copy of the code. With all cores busy, doing so early costs more than it gains. */
+function delayOptimiser(): void {
+  // V8 complains of a flag that it lacks, so each is set only where it is known to exist.
+  const major = Number.parseInt(process.versions.node, 10);
+  if (major === 20) setFlagsFromString('--interrupt-budget=3000000');
+  else if (major >= 22 && major <= 26) setFlagsFromString('--invocation-count-for-turbofan=60000');
+}
+
 export async function startPool<Result>(
   script: string,
   workers: number,
   setup: WorkerSetup,
 ): Promise<WorkerPool<Result>> {
-  // Node 20 optimises eagerly, in every thread, and with all cores busy that costs more than it gains.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=3000000');
+  delayOptimiser();
   const { Tinypool } = await import('tinypool');
   const pool = new Tinypool({ filename: script, minThreads: workers, maxThreads: workers, workerData: setup });
   // A worker that crashes fails its task, which is where we report it. The pool does not notice one that just exits.

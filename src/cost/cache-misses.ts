@@ -1,7 +1,5 @@
 import type { Request } from '../session/session.ts';
-import { promptTokens } from '../session/usage.ts';
 import type { Ledger } from './ledger.ts';
-import { ratesAt } from './prices.ts';
 
 export type MissCause = 'idle' | 'compaction' | 'model-switch' | 'tools-changed' | 'unexplained';
 
@@ -36,7 +34,7 @@ export function examineCache({ segments }: Ledger): { misses: CacheMiss[]; other
   const misses: CacheMiss[] = [];
   const otherTtl = noTtlSwitches();
   const hourly: boolean[] = [];
-  for (const { request, billed, card, missedTokens, readRate, freshRate } of segments) {
+  for (const { request, billed, rates, missedTokens, readRate, freshRate } of segments) {
     const { previous, prompt } = request;
     const wasHourly = previous !== undefined && hourly[previous.index] === true;
     const isHourly = prompt.write1h + prompt.write5m > 0 ? prompt.write1h > prompt.write5m : wasHourly;
@@ -57,13 +55,14 @@ export function examineCache({ segments }: Ledger): { misses: CacheMiss[]; other
       });
     }
 
-    const entry = otherTtl[`${request.thread.agentId === undefined ? 'main' : 'subagents'}To${isHourly ? '5m' : '1h'}`];
+    const isMain = request.thread.agentId === undefined;
+    const { mainTo1h, mainTo5m, subagentsTo1h, subagentsTo5m } = otherTtl;
+    const entry = isHourly ? (isMain ? mainTo5m : subagentsTo5m) : isMain ? mainTo1h : subagentsTo1h;
     if (previous && gapMs === undefined) {
       entry.undatedRequests++;
       continue;
     }
     entry.requests++;
-    const rates = ratesAt(card, promptTokens(prompt));
     if (isHourly) {
       entry.deltaUsd -= prompt.write1h * (rates.write1h - rates.write5m);
       if ((gapMs ?? 0) > FIVE_MINUTES_MS) entry.deltaUsd += prompt.cacheRead * (rates.write5m - rates.cacheRead);

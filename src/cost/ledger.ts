@@ -1,7 +1,7 @@
 import { sum } from '../session/lists.ts';
 import type { Request, Session, ToolCall } from '../session/session.ts';
 import { freshTokens, promptTokens, writtenTokens } from '../session/usage.ts';
-import { freshCost, type Prices, type RateCard, ratesAt } from './prices.ts';
+import { freshCost, type Prices, type RateCard, type Rates, ratesAt } from './prices.ts';
 import { carriedFrom, sizeTokens, type TokenSizes } from './token-sizes.ts';
 
 export type SpanCause = 'standing' | 'prompt' | 'context' | 'history' | 'compaction' | 'result' | 'remainder';
@@ -34,9 +34,12 @@ export interface Segment {
   cachedIn: Segment | undefined;
   /** Tokens that were in the cache and had to be written again; 0 unless that is enough to call a miss. */
   missedTokens: number;
+  rates: Rates;
   /** Dollars per token read from the cache, and per token that was not. */
   readRate: number;
   freshRate: number;
+  /** Dollars per fresh token that a simulation adds. */
+  mixedRate: number;
 }
 
 export interface Ledger {
@@ -80,6 +83,7 @@ function newSegment(
   const { prompt } = request;
   const rates = ratesAt(card, promptTokens(prompt));
   const fresh = freshTokens(prompt);
+  const freshRate = fresh > 0 ? freshCost(rates, prompt) / fresh : rates.write5m;
   const far = up?.jump?.jump;
   const evenLeaps = up?.jump && far && up.depth - up.jump.depth === up.jump.depth - far.depth;
   return {
@@ -95,9 +99,18 @@ function newSegment(
     cachedTo: 0,
     cachedIn: undefined,
     missedTokens: missedTokens(request),
+    rates,
     readRate: rates.cacheRead,
-    freshRate: fresh > 0 ? freshCost(rates, prompt) / fresh : rates.write5m,
+    freshRate,
+    mixedRate: fresh > 0 ? freshRate : mixedRate(rates, request, up),
   };
+}
+
+/** The price of a fresh token, split among input and TTLs as this request's were, or else as those before it. */
+export function mixedRate(rates: Rates, { prompt }: Request, up: Segment | undefined): number {
+  const mix = freshTokens(prompt) > 0 || !up ? prompt : up.request.prompt;
+  const fresh = freshTokens(mix);
+  return fresh > 0 ? freshCost(rates, mix) / fresh : rates.write5m;
 }
 
 function missedTokens({ prompt, previous }: Request): number {

@@ -38,19 +38,24 @@ export interface RateCard {
 const FREE: Rates = { input: 0, output: 0, write5m: 0, write1h: 0, cacheRead: 0 };
 
 export class Prices {
-  readonly #models: Map<string, ModelPrice>;
-  readonly #cards = new Map<ModelPrice | undefined, RateCard[]>();
+  readonly #models = new Map<
+    string,
+    { price: ModelPrice | undefined; tierEndsMs: number | undefined; cards: RateCard[] }
+  >();
 
-  constructor(readonly table: PriceTable) {
-    this.#models = new Map(Object.entries(table.models));
-  }
+  constructor(readonly table: PriceTable) {}
 
   card({ model, fast, usRegion, timeMs }: Tariff): RateCard {
-    const price = this.#models.get(model);
-    const ends = price?.tier?.before;
-    const tiered = ends === undefined || (timeMs !== undefined && timeMs < Date.parse(ends));
-    const cards = this.#cards.get(price) ?? [];
-    const slot = Number(fast) + 2 * Number(usRegion) + 4 * Number(tiered);
+    let entry = this.#models.get(model);
+    if (!entry) {
+      const price = Object.hasOwn(this.table.models, model) ? this.table.models[model] : undefined;
+      const ends = price?.tier?.before;
+      entry = { price, tierEndsMs: ends === undefined ? undefined : Date.parse(ends), cards: [] };
+      this.#models.set(model, entry);
+    }
+    const { price, tierEndsMs, cards } = entry;
+    const tiered = tierEndsMs === undefined || (timeMs !== undefined && timeMs < tierEndsMs);
+    const slot = (fast ? 1 : 0) + (usRegion ? 2 : 0) + (tiered ? 4 : 0);
     let card = cards[slot];
     if (!card) {
       const factor = ((fast ? (price?.fastFactor ?? 1) : 1) * (usRegion ? this.table.usRegionFactor : 1)) / 1e6;
@@ -63,7 +68,6 @@ export class Prices {
         webSearchUsd: price ? this.table.webSearchUsd : 0,
       };
       cards[slot] = card;
-      this.#cards.set(price, cards);
     }
     return card;
   }

@@ -1,15 +1,15 @@
 import type { Request } from '../session/session.ts';
-import { freshTokens, promptTokens, type Usage, writtenTokens } from '../session/usage.ts';
-import { type Ledger, type Segment, shareBefore } from './ledger.ts';
+import { freshTokens, promptTokens, writtenTokens } from '../session/usage.ts';
+import { type Ledger, mixedRate, type Segment, shareBefore } from './ledger.ts';
 import type { ResponseChange } from './plan-changes.ts';
-import { freshCost, ratesAt } from './prices.ts';
+import { ratesAt } from './prices.ts';
 import { carriedFrom } from './token-sizes.ts';
 
-/** The recorded ledger with a policy's changes made, priced again. Both arrays go by request index. */
+/** The recorded ledger with a policy's changes made, priced again. Both lists go by request index, and a gap is 0. */
 export interface Simulation {
   /** Dollars added to the bill; negative for a saving. */
-  deltaUsd: Float64Array;
-  deltaTokens: Float64Array;
+  deltaUsd: readonly number[];
+  deltaTokens: readonly number[];
   extraTurns: number;
   /** The net change in what entered the context, over billed responses. */
   netTokens: number;
@@ -23,24 +23,22 @@ export interface Scenario {
   turnOutputTokens: number;
 }
 
+export const UNCHANGED: Simulation = { deltaUsd: [], deltaTokens: [], extraTurns: 0, netTokens: 0 };
+
 export function simulate(
   { segments, sizes }: Ledger,
   { changes, overheadTokens, turnOutputTokens }: Scenario,
 ): Simulation {
-  const deltaUsd = new Float64Array(segments.length);
-  const deltaTokens = new Float64Array(segments.length);
+  const deltaUsd = new Array<number>(segments.length).fill(0);
+  const deltaTokens = deltaUsd.slice();
   const simulation: Simulation = { deltaUsd, deltaTokens, extraTurns: 0, netTokens: 0 };
-  if (changes.size === 0 && segments.every(({ up, request }) => up || overheadTokens(request) === 0)) return simulation;
   const reacted = new Set<ResponseChange>();
-  const changeIn = ({ request }: Segment): ResponseChange | undefined => {
-    const previous = carriedFrom(request);
-    return previous && changes.get(previous);
-  };
+  const changeIn: (ResponseChange | undefined)[] = [];
   const inherited = ({ up }: Segment): number => (up ? (deltaTokens[up.request.index] ?? 0) : 0);
 
   /** The change in a segment's own tokens that lies before `offset`. */
   const ownDelta = (segment: Segment, offset: number): number => {
-    const change = changeIn(segment);
+    const change = changeIn[segment.request.index];
     if (!change) return 0;
     let delta = 0;
     let reached = 0;
@@ -58,9 +56,11 @@ export function simulate(
 
   for (const segment of segments) {
     const { request, cachedIn, up } = segment;
-    const total = (up ? inherited(segment) : overheadTokens(request)) + ownDelta(segment, Infinity);
+    const previous = carriedFrom(request);
+    const change = previous && changes.get(previous);
+    changeIn.push(change);
+    const total = (up ? inherited(segment) : overheadTokens(request)) + (change ? ownDelta(segment, Infinity) : 0);
     deltaTokens[request.index] = total;
-    const change = changeIn(segment);
     const reacts = change !== undefined && change.turns.length > 0 && !reacted.has(change);
     if (reacts) reacted.add(change);
     if (!segment.billed || !cachedIn || (total === 0 && !change && inherited(cachedIn) === 0)) continue;
@@ -119,13 +119,6 @@ function insertTurns(
 /** Prices a request like this segment's, with its fresh tokens split among input and TTLs as the recorded ones were. */
 function priceAt(segment: Segment, read: number, fresh: number, output: number): number {
   const rates = ratesAt(segment.card, read + fresh);
-  const mix = freshMix(segment);
-  return read * rates.cacheRead + (fresh * freshCost(rates, mix)) / freshTokens(mix) + output * rates.output;
-}
-
-const FIVE_MINUTE_WRITE: Usage = { input: 0, output: 0, cacheRead: 0, write5m: 1, write1h: 0, webSearches: 0 };
-
-function freshMix({ request, up }: Segment): Usage {
-  if (freshTokens(request.prompt) > 0) return request.prompt;
-  return up && freshTokens(up.request.prompt) > 0 ? up.request.prompt : FIVE_MINUTE_WRITE;
+  const freshRate = rates === segment.rates ? segment.mixedRate : mixedRate(rates, segment.request, segment.up);
+  return read * rates.cacheRead + fresh * freshRate + output * rates.output;
 }

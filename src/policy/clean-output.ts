@@ -4,12 +4,20 @@ import { mayBeError, stripEscapes } from './output-lines.ts';
 const TIMESTAMP =
   /^(\W{0,3})((?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)/;
 const PLAIN_INTEGER = /^(0|-?[1-9]\d{0,14})$/;
+const MAY_OPEN_RUN = new RegExp(`${TIMESTAMP.source}|${PLAIN_INTEGER.source}`);
 
 /** Drops what only a terminal needs and folds runs of lines. It never rewrites a number or grows the text. */
 export function cleanOutput(text: string): string {
-  const lines = stripEscapes(text).split('\n').flatMap(lastFrames);
+  const plain = stripEscapes(text);
+  const lines = plain.includes('\r') ? plain.split('\n').flatMap(lastFrames) : plain.split('\n');
   const cleaned: string[] = [];
   for (let start = 0; start < lines.length; ) {
+    const line = lines[start] as string;
+    if (line !== lines[start + 1] && !MAY_OPEN_RUN.test(line)) {
+      cleaned.push(line);
+      start++;
+      continue;
+    }
     const { count, folded } = runAt(lines, start);
     const run = count > 1 ? lines.slice(start, start + count).join('\n') : folded;
     cleaned.push(count > 1 && Buffer.byteLength(folded) < Buffer.byteLength(run) ? folded : run);

@@ -37,7 +37,7 @@ function curate(call: Call, { raw, isError }: Output, options: CuratorOptions): 
   const scale = raw.complete ? 1 : raw.bytes / Math.max(1, Buffer.byteLength(raw.text));
   const bytes = Math.round(Buffer.byteLength(cleaned) * scale);
   const header = `[output curated to save context: ${raw.bytes} bytes came in, ${bytes} are left]\n`;
-  const common = { kind: 'text', estimated: !raw.complete } as const;
+  const estimated = !raw.complete;
 
   if (options.stage2 && bytes > options.llmThreshold) {
     const text = raw.exitLine + header;
@@ -48,10 +48,27 @@ function curate(call: Call, { raw, isError }: Output, options: CuratorOptions): 
       assumedTokens: options.summaryTokens,
       startsClient: true,
     };
-    return { ...common, reason: 'summarised', text, bytes: text.length, lossy: true, previewed: false, summary };
+    return {
+      kind: 'text',
+      estimated,
+      reason: 'summarised',
+      text,
+      bytes: text.length,
+      lossy: true,
+      previewed: false,
+      summary,
+    };
   }
   const shown = asClientShows(call, header + cleaned, header.length + bytes, isError ? raw.exitLine : undefined);
   // Output that was inline can be pushed over the client's limit by the header.
   const lossy = shown.previewed && raw.bytes <= INLINE_LIMIT_BYTES;
-  return { ...common, reason: 'cleaned', text: shown.text, bytes: shown.bytes, previewed: shown.previewed, lossy };
+  return {
+    kind: 'text',
+    estimated,
+    reason: 'cleaned',
+    text: shown.text,
+    bytes: shown.bytes,
+    previewed: shown.previewed,
+    lossy,
+  };
 }

@@ -44,6 +44,7 @@ interface CapState {
 const READERS = new Set(['cat', 'less', 'more', 'bat', 'head', 'tail']);
 const NOT_TEXT = /\.(png|jpe?g|gif|webp|bmp|ico|tiff?|heic|avif|pdf|zip|gz|tgz|tar|bz2|xz|zst|7z|rar|jar|whl)$/i;
 const DEFAULT_READ_LIMIT = 2000;
+const NO_READER = allow('no-reader');
 
 export const haikuShunt: BuiltIn<ShuntOptions> = {
   name: 'haiku-shunt',
@@ -70,8 +71,9 @@ function decide(call: Call, files: Files, options: ShuntOptions, host: Host): De
   if (isWorker(call.agentType)) return allow('own-worker');
   if (call.agentId !== undefined && !options.subagents) return allow('subagent');
   if (call.command?.problem) return NOT_ANALYSED;
+  if (call.command?.reads.length === 0) return NO_READER;
 
-  let decision = allow(passReason(call.command?.reads ?? []));
+  let decision = call.command ? allow(passReason(call.command.reads)) : NO_READER;
   for (const candidate of candidatesOf(call)) {
     const { path } = candidate;
     const file = NOT_TEXT.test(path) ? undefined : files.stat(path);

@@ -1,5 +1,6 @@
 import { type ByReaction, byReaction, REACTIONS } from '../cost/assumptions.ts';
 import { callCostUsd } from '../cost/carrying-costs.ts';
+import { UNCHANGED } from '../cost/simulate.ts';
 import { countLostErrorLines, errorLines } from '../policy/output-lines.ts';
 import type { HookHealth } from '../policy/policy.ts';
 import type { Request } from '../session/session.ts';
@@ -102,7 +103,8 @@ export function emptyPolicyTally(): PolicyTally {
 }
 
 export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | undefined): PolicyTally {
-  const tally = { ...emptyPolicyTally(), health: run.health };
+  const tally = emptyPolicyTally();
+  tally.health = run.health;
   const { sums } = tally;
   const deniedFiles = new Map<string, boolean>();
   for (const step of replay.billedSteps) {
@@ -142,6 +144,7 @@ function deltaBySession(
   { targeted, window, delegate, page }: PolicyReplay['simulations'],
 ): SessionDelta[] {
   const sessions: SessionDelta[] = [];
+  if (targeted === UNCHANGED) return sessions;
   let current: SessionDelta | undefined;
   for (const { index, thread } of requests) {
     if (current?.sessionId !== thread.sessionId) {

@@ -19,7 +19,10 @@ export function analyseCommand(text: string, cwd: string, home: string = homeOf(
   try {
     if (text.length > MAX_COMMAND_CHARS) throw new OverLimit('too long');
     // The parser reads the rest of the text again for each one that is left open.
-    if (text.split('$(', MAX_COMMAND_SUBSTITUTIONS + 2).length > MAX_COMMAND_SUBSTITUTIONS + 1)
+    if (
+      text.length > MAX_COMMAND_SUBSTITUTIONS &&
+      text.split('$(', MAX_COMMAND_SUBSTITUTIONS + 2).length > MAX_COMMAND_SUBSTITUTIONS + 1
+    )
       throw new OverLimit('nested too deeply');
     walk.show(walk.script(text, scope, emptyStream()));
   } catch (error) {

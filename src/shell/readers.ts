@@ -20,6 +20,9 @@ export interface Reader {
   decorates?: boolean;
 }
 
+// One of the patterns that match every line, alone or joined to its -e.
+const MAY_MATCH_ALL = /^(?:-.*e)?(?:|\^|\$|\.\*?)$/s;
+
 const WHOLE: Range = { kind: 'whole' };
 const PART: Range = { kind: 'part' };
 
@@ -63,6 +66,8 @@ export function asReader(program: string, args: Argument[]): Reader | undefined 
     case 'grep':
     case 'egrep':
     case 'rg':
+      // Nearly all are searches, which need no look at their options.
+      if (!args.some(({ value }) => MAY_MATCH_ALL.test(value))) return undefined;
       return grep(
         parseOptions(args, ['-e', '-A', '-B', '-C', '-m', '-g', '-t', '--glob', '--include', '--exclude', '--type']),
       );

@@ -44,11 +44,13 @@ export interface Walker {
 const XARGS_VALUED = ['-I', '-n', '-P', '-d', '-L', '-s', '-a', '-E', '--max-args', '--delimiter'];
 
 /** What one simple command prints. Nothing is executed. */
-export function runCommand(walker: Walker, [name, ...args]: Argument[], input: Input, scope: Scope): Stream {
+export function runCommand(walker: Walker, words: Argument[], input: Input, scope: Scope): Stream {
+  const name = words[0];
   if (!name) return emptyStream();
+  const args = words.slice(1);
   const { analysis } = walker;
   const program = programName(name);
-  analysis.commands.push([name, ...args].map(({ value }) => value));
+  analysis.commands.push(words.map(({ value }) => value));
   const wrapped = unwrap(program, args);
   if (wrapped) return runCommand(walker, wrapped, input, walker.deeper(scope));
   if (!SILENT.has(program) && program !== 'echo' && program !== 'source' && program !== '.')

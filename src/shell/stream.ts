@@ -15,7 +15,7 @@ export function emptyStream(): Stream {
 }
 
 export function otherStream(): Stream {
-  return { ...emptyStream(), other: true };
+  return { reads: [], other: true, echoedLines: 0, echoedBytes: 0 };
 }
 
 export function append(stream: Stream, more: Stream): Stream {

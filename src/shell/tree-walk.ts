@@ -183,10 +183,11 @@ export class TreeWalk implements Walker {
       const stream = this.#substitute(script, scope);
       if (substituted) append(substituted, stream);
     });
-    const mayBePath = argument.value.length < 1024 && /^[^-\n]/.test(argument.value);
+    const first = argument.value[0];
+    const mayBePath = argument.value.length < 1024 && first !== undefined && first !== '-' && first !== '\n';
     if (mayBePath && (argument.kind === 'literal' || argument.kind === 'glob')) {
-      const place = { ...scope.place };
-      this.analysis.named.push(() => toOperand(argument, place));
+      const { cwd, home } = scope.place;
+      this.analysis.named.push(() => toOperand(argument, { cwd, home }));
     }
     return argument;
   }

@@ -57,7 +57,7 @@ export function readWord(word: CommandArgument | Word, onScript: (script: Parsed
   return argument;
 }
 
-export function toOperand({ value, kind, tilde }: Argument, { cwd, home }: Place): Operand {
+export function toOperand({ value, kind, tilde }: Argument, { cwd, home }: Pick<Place, 'cwd' | 'home'>): Operand {
   if (kind === 'variable' || kind === 'substitution') return DYNAMIC;
   const text = tilde ? home + value.slice(1) : value;
   if (cwd === undefined && !/^(\/|[A-Za-z]:[\\/])/.test(text)) return DYNAMIC;

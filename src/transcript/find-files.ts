@@ -58,12 +58,18 @@ export async function findFiles(
     if (folders.has(real)) return;
     folders.add(real);
     const entries = attempt(name, warnings, () => readdirSync(real, { withFileTypes: true })) ?? [];
+    const [realPrefix, namePrefix] = [prefixOf(real), prefixOf(name)];
     for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
       const wanted = TRANSCRIPT.test(entry.name) || (withResultFiles && RESULT_FILE.test(entry.name));
       if ((!wanted && !entry.isDirectory() && !entry.isSymbolicLink()) || entry.name === 'tool-results') continue;
-      const childName = join(name, entry.name);
+      const childName = namePrefix + entry.name;
+      const child = realPrefix + entry.name;
+      if (entry.isDirectory()) {
+        walk(child, childName);
+        continue;
+      }
       const found = attempt(childName, warnings, () => {
-        const path = entry.isSymbolicLink() ? realpathSync(join(real, entry.name)) : join(real, entry.name);
+        const path = entry.isSymbolicLink() ? realpathSync(child) : child;
         return { path, stats: statSync(path) };
       });
       if (found?.stats.isDirectory()) walk(found.path, childName);
@@ -82,6 +88,11 @@ export async function findFiles(
     }
   }
   return [...files.values()].sort((a, b) => compareText(a.path, b.path));
+}
+
+/** What `join` would put before a name in this folder. */
+function prefixOf(folder: string): string {
+  return join(folder, '_').slice(0, -1);
 }
 
 function statNamed(name: string): Stats {

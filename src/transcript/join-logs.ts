@@ -14,9 +14,9 @@ export function joinLogs(logs: FileLog[], keepText: boolean): Session {
   const requests = linkInOrder(drafts);
   const calls = joinCalls(requests, logs, keepText);
 
-  const agentCallIds = new Map(logs.flatMap((log) => [...log.agentCallIds]));
-  for (const request of requests) {
-    request.placeholderOutput = hasPlaceholderOutput(request, drafts.get(request.id)?.finished === true);
+  const agentCallIds = joinMaps(logs.map((log) => log.agentCallIds));
+  for (const { request, finished } of drafts.values()) {
+    request.placeholderOutput = hasPlaceholderOutput(request, finished);
     const { thread } = request;
     if (thread.agentId?.startsWith('acompact-')) thread.agentType = COMPACTION_AGENT;
     else if (thread.agentId !== undefined) {
@@ -28,19 +28,27 @@ export function joinLogs(logs: FileLog[], keepText: boolean): Session {
   const hasMain = (log: FileLog): number =>
     Number([...log.drafts.values()].some((draft) => !draft.request.thread.agentId));
   const mainLast = logs.length > 1 ? logs.toSorted((a, b) => hasMain(a) - hasMain(b)) : logs;
+  const withShunt = joinSets(logs.map((log) => log.withShunt));
+  const inOrder = [...calls.values()];
+  for (const { result, request } of inOrder) {
+    if (result?.hook === 'denied' && isOurs(result)) withShunt.add(request.thread.sessionId);
+  }
   return {
     requests,
-    calls: [...calls.values()],
+    calls: inOrder,
     runs: findRuns(logs, requests),
-    projects: new Map(mainLast.flatMap((log) => [...log.projects])),
-    endedInError: new Set(logs.flatMap((log) => [...log.endedInError])),
-    withShunt: new Set([
-      ...logs.flatMap((log) => [...log.withShunt]),
-      ...[...calls.values()]
-        .filter(({ result }) => result?.hook === 'denied' && isOurs(result))
-        .map(({ request }) => request.thread.sessionId),
-    ]),
+    projects: joinMaps(mainLast.map((log) => log.projects)),
+    endedInError: joinSets(logs.map((log) => log.endedInError)),
+    withShunt,
   };
+}
+
+function joinMaps<Value>(maps: Map<string, Value>[]): Map<string, Value> {
+  return maps.length === 1 && maps[0] ? maps[0] : new Map(maps.flatMap((map) => [...map]));
+}
+
+function joinSets(sets: Set<string>[]): Set<string> {
+  return sets.length === 1 && sets[0] ? sets[0] : new Set(sets.flatMap((set) => [...set]));
 }
 
 function keepBestCopies(logs: FileLog[]): Map<string, Draft> {
@@ -48,7 +56,28 @@ function keepBestCopies(logs: FileLog[]): Map<string, Draft> {
   const copies = new Map<string, Draft[]>();
   for (const log of logs) for (const [id, draft] of log.drafts) pushTo(copies, id, draft);
 
-  // Shared requests go to the session whose own first request is earliest. One with none of its own is the original.
+  let byOwner: ((a: string, b: string) => number) | undefined;
+  const compareOwners = (a: string, b: string): number => {
+    if (a === b) return 0;
+    byOwner ??= ownerOrder(copies);
+    return byOwner(a, b);
+  };
+
+  const best = new Map<string, Draft>();
+  for (const [id, list] of copies) {
+    if (list.length > 1) {
+      const [kept, ...others] = list.sort(
+        (a, b) => a.rank - b.rank || compareOwners(a.request.thread.sessionId, b.request.thread.sessionId),
+      ) as [Draft, ...Draft[]];
+      for (const other of others) absorb(kept, other);
+      best.set(id, kept);
+    } else best.set(id, list[0] as Draft);
+  }
+  return best;
+}
+
+/** Shared requests go to the session whose own first request is earliest. One with none of its own is the original. */
+function ownerOrder(copies: Map<string, Draft[]>): (a: string, b: string) => number {
   const firstOwnMs = new Map<string, number>();
   const held = new Map<string, number>();
   for (const list of copies.values()) {
@@ -59,19 +88,10 @@ function keepBestCopies(logs: FileLog[]): Map<string, Draft> {
       if (sessionIds.size === 1) firstOwnMs.set(sessionId, Math.min(firstOwnMs.get(sessionId) ?? Infinity, clockMs));
     }
   }
-  const compareOwners = (a: string, b: string): number =>
+  return (a, b) =>
     (firstOwnMs.get(a) ?? -1) - (firstOwnMs.get(b) ?? -1) ||
     (held.get(a) ?? 0) - (held.get(b) ?? 0) ||
     compareText(a, b);
-
-  const best = new Map<string, Draft>();
-  for (const [id, list] of copies) {
-    list.sort((a, b) => a.rank - b.rank || compareOwners(a.request.thread.sessionId, b.request.thread.sessionId));
-    const [kept, ...others] = list as [Draft, ...Draft[]];
-    for (const other of others) absorb(kept, other);
-    best.set(id, kept);
-  }
-  return best;
 }
 
 function absorb(kept: Draft, other: Draft): void {
@@ -94,25 +114,30 @@ function absorb(kept: Draft, other: Draft): void {
 /** Orders requests by time, each after the one it continues from. */
 function linkInOrder(drafts: Map<string, Draft>): Request[] {
   const requests: Request[] = [];
-  const seen = new Set<Draft>();
+  const place = ({ request }: Draft, previous: Request | undefined): void => {
+    if (previous && previous.index >= 0) request.previous = previous;
+    request.index = requests.push(request) - 1;
+  };
+  const previousOf = ({ previousId }: Draft): Draft | undefined => drafts.get(previousId ?? '');
   for (const last of [...drafts.values()].sort((a, b) => a.clockMs - b.clockMs)) {
-    const waiting: Draft[] = [];
-    for (let draft: Draft | undefined = last; draft && !seen.has(draft); draft = drafts.get(draft.previousId ?? '')) {
-      seen.add(draft);
-      waiting.push(draft);
+    if (last.request.index >= 0) continue;
+    const previous = previousOf(last)?.request;
+    if (!previous || previous.index >= 0) {
+      place(last, previous);
+      continue;
     }
-    for (const { request, previousId } of waiting.reverse()) {
-      const previous = drafts.get(previousId ?? '')?.request;
-      if (previous && previous.index >= 0) request.previous = previous;
-      request.index = requests.push(request) - 1;
-    }
+    // It is dated before what it continues from. Copies from several files can even form a cycle.
+    const waiting = new Set<Draft>();
+    let draft: Draft | undefined = last;
+    for (; draft && draft.request.index < 0 && !waiting.has(draft); draft = previousOf(draft)) waiting.add(draft);
+    for (const each of [...waiting].reverse()) place(each, previousOf(each)?.request);
   }
   return requests;
 }
 
 function joinCalls(requests: Request[], logs: FileLog[], keepText: boolean): Map<string, ToolCall> {
-  const strays = new Map(logs.flatMap((log) => [...log.strayResults]));
-  const hooked = new Set(logs.flatMap((log) => [...log.hookedCallIds]));
+  const strays = joinMaps(logs.map((log) => log.strayResults));
+  const hooked = joinSets(logs.map((log) => log.hookedCallIds));
   const calls = new Map<string, ToolCall>();
   for (const request of requests) {
     if (logs.length > 1) request.calls = request.calls.filter((call) => !calls.has(call.id));

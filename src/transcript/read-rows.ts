@@ -5,6 +5,9 @@ import { NotTextError, readLines } from './read-lines.ts';
 // A fifth of the bytes that recent clients write. No figure depends on them, so they are not parsed.
 const UNUSED_ROW = /^\{"type":"(api-request[a-z-]*|file-history-snapshot)"/;
 
+// A stream has one of these for every 50 tokens of thinking. With no second brace, no other row has run into it.
+const THINKING_TICK = /^\{"type":"system","subtype":"thinking_tokens",[^{]*\}$/;
+
 export type RowsOutcome = 'read' | 'empty' | 'failed';
 
 /** Hands over each JSON object of a file: one a line, or pretty-printed, or in an array. */
@@ -18,8 +21,17 @@ export async function readRows(
   let pretty: string[] = [];
   let prettyLine = 0;
 
+  const take = (value: unknown, text: string, line: number): void => {
+    const row = asFields(value);
+    if (row) onRow(row, line);
+    else {
+      const cause = text.includes('}\r{') ? 'rows end in CR alone; save it with LF' : undefined;
+      warnings.add('bad-line', `${name}:${line}`, cause);
+    }
+  };
   const parse = (text: string, line: number): void => {
     outcome = 'read';
+    if (THINKING_TICK.test(text)) return;
     const unused = UNUSED_ROW.exec(text)?.[1];
     // A cut row with the next one run into it must still be reported.
     if (unused && text.endsWith('}') && !text.includes('{"parentUuid"')) {
@@ -32,16 +44,8 @@ export async function readRows(
     } catch {
       value = undefined;
     }
-    for (const item of Array.isArray(value) && value.length > 0 ? value : [value]) {
-      const row = asFields(item);
-      if (row) onRow(row, line);
-      else
-        warnings.add(
-          'bad-line',
-          `${name}:${line}`,
-          text.includes('}\r{') ? 'rows end in CR alone; save it with LF' : undefined,
-        );
-    }
+    if (Array.isArray(value) && value.length > 0) for (const item of value) take(item, text, line);
+    else take(value, text, line);
   };
   const flushPretty = (): void => {
     if (pretty.length > 0) parse(pretty.join('\n'), prettyLine);

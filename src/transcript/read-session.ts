@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, normalize } from 'node:path';
 import { asFields, asText } from '../session/fields.ts';
-import type { Session } from '../session/session.ts';
+import type { Session, Thread } from '../session/session.ts';
 import { Warnings } from '../session/warnings.ts';
 import type { FileLog } from './file-log.ts';
 import type { TranscriptFile } from './find-files.ts';
@@ -35,12 +35,17 @@ async function readFile(file: TranscriptFile, warnings: Warnings, keepText: bool
 
   const { log } = reader;
   const agentType = /agent-[^/\\]*$/.test(file.path) ? readAgentType(file, warnings) : undefined;
+  const locate = (sessionId: string): void => {
+    if (!log.projects.has(sessionId)) log.projects.set(sessionId, dirname(sessionFolder(normalize(file.name))));
+  };
+  let thread: Thread | undefined;
   for (const { request } of log.drafts.values()) {
-    if (request.thread.agentId !== undefined) request.thread.agentType = agentType;
+    if (request.thread === thread) continue;
+    thread = request.thread;
+    if (thread.agentId !== undefined) thread.agentType = agentType;
+    locate(thread.sessionId);
   }
-  for (const { sessionId } of [...[...log.drafts.values()].map((draft) => draft.request.thread), ...log.totals]) {
-    if (!log.projects.has(sessionId)) log.projects.set(sessionId, dirname(sessionFolder(file.name)));
-  }
+  for (const { sessionId } of log.totals) locate(sessionId);
   return log;
 }
 

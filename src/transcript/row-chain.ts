@@ -18,6 +18,9 @@ export class RowChain {
   readonly #tips = new Map<Thread, Position>();
   readonly #threads = new Map<string, Map<string | undefined, Thread>>();
   #unnamedAgent: string | undefined;
+  // Nearly every row follows the one before it, which saves looking up its parent and its thread.
+  #lastUuid: string | undefined;
+  #last: Position | undefined;
 
   has(uuid: string | undefined): boolean {
     return uuid !== undefined && this.#byUuid.has(uuid);
@@ -26,7 +29,8 @@ export class RowChain {
   /** Where a row starts from: its parent, or the end of its thread when the parent is not in the file. */
   before(row: Fields, sessionId: string, namedAgent: string | undefined): Position {
     const parentUuid = asText(row.parentUuid) ?? asText(row.logicalParentUuid);
-    const parent = parentUuid === undefined ? undefined : this.#byUuid.get(parentUuid);
+    let parent: Position | undefined;
+    if (parentUuid !== undefined) parent = parentUuid === this.#lastUuid ? this.#last : this.#byUuid.get(parentUuid);
     const starts = row.parentUuid === null && row.subtype !== 'compact_boundary';
     let agentId = namedAgent;
     if (agentId === undefined && row.isSidechain === true) {
@@ -42,10 +46,14 @@ export class RowChain {
 
   after(uuid: string | undefined, position: Position): void {
     if (uuid !== undefined) this.#byUuid.set(uuid, position);
-    this.#tips.set(position.thread, position);
+    if (position !== this.#last) this.#tips.set(position.thread, position);
+    this.#lastUuid = uuid;
+    this.#last = position;
   }
 
   #thread(sessionId: string, agentId: string | undefined): Thread {
+    const last = this.#last?.thread;
+    if (last?.sessionId === sessionId && last.agentId === agentId) return last;
     const threads = this.#threads.get(sessionId) ?? new Map<string | undefined, Thread>();
     let thread = threads.get(agentId);
     if (!thread) {

@@ -1,10 +1,10 @@
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, normalize, sep } from 'node:path';
 import { asFields, asList, asText, type Fields } from '../session/fields.ts';
 import { hash } from '../session/hash.ts';
 import { READER_AGENT } from '../session/marker.ts';
 import type { Source } from '../session/session.ts';
 import type { WarningCode, Warnings } from '../session/warnings.ts';
-import { emptyLog, type FileLog, Rank } from './file-log.ts';
+import { type Draft, emptyLog, type FileLog, Rank } from './file-log.ts';
 import type { TranscriptFile } from './find-files.ts';
 import { attachmentBytes, withUserText } from './read-added-text.ts';
 import { newRequest, takeContent, takeUsage } from './read-response.ts';
@@ -24,13 +24,15 @@ export class RowReader {
 
   readonly #chain = new RowChain();
   #sessionId: string;
-  #resultsFolder: string | undefined;
+  #hasProject = false;
+  readonly #resultsFolder: string;
   #cwd = '';
   #version: string | undefined;
   #line = 0;
   #lastTimestamp: unknown;
   #clockMs = 0;
   #tipId: string | undefined;
+  #draft: Draft | undefined;
   #sinceTotal = { requestIds: [] as string[], compacted: false };
 
   constructor(
@@ -38,33 +40,46 @@ export class RowReader {
     private readonly warnings: Warnings,
     private readonly keepText: boolean,
   ) {
+    this.#resultsFolder = `${sessionFolder(file.path)}${sep}tool-results`;
     // For rows that name no session. A file name such as `result.json` is shared by many.
-    const folder = sessionFolder(file.name);
+    const folder = sessionFolder(normalize(file.name));
     this.#sessionId = /^[\da-f-]{36}$/.test(basename(folder)) ? basename(folder) : `file-${hash(folder).toString(36)}`;
   }
 
+  // Rows come in hundreds of shapes, which makes every look at a field slow. So each is looked at once.
   read(row: Fields, line: number): void {
     this.#line = line;
-    const sessionId = asText(row.sessionId) ?? asText(row.session_id);
-    if (sessionId) this.#sessionId = sessionId;
-    this.recognised ||= (sessionId !== undefined && 'uuid' in row) || BOOKKEEPING.test(asText(row.type) ?? '');
-    this.#version = asText(row.claude_code_version) ?? this.#version;
+    const { type, sessionId: onDisk } = row;
+    const streamId = typeof onDisk === 'string' ? undefined : row.session_id;
+    const sessionId = asText(onDisk) ?? asText(streamId);
+    if (sessionId && sessionId !== this.#sessionId) {
+      this.#sessionId = sessionId;
+      this.#hasProject = this.log.projects.has(sessionId);
+    }
+    this.recognised ||= (sessionId !== undefined && 'uuid' in row) || BOOKKEEPING.test(asText(type) ?? '');
     const cwd = asText(row.cwd);
     if (cwd) {
       this.#cwd = cwd;
-      if (!this.log.projects.has(this.#sessionId)) this.log.projects.set(this.#sessionId, cwd);
+      if (!this.#hasProject) this.log.projects.set(this.#sessionId, cwd);
+      this.#hasProject = true;
     }
-    if (row.subtype === 'init' && asList(row.agents).includes(READER_AGENT)) this.log.withShunt.add(this.#sessionId);
+    if (type === 'system' && row.subtype === 'init') this.#readInit(row);
     this.#lastTimestamp = row.timestamp ?? this.#lastTimestamp;
 
-    if (row.type === 'cost-state' || row.type === 'result') this.#readTotal(row);
+    if (type === 'cost-state' || type === 'result') this.#readTotal(row);
     else {
-      const streamed = row.session_id !== undefined && row.sessionId === undefined;
+      const streamed = streamId !== undefined && onDisk === undefined;
       const agentId = asText(row.agentId) ?? asText(row.parent_tool_use_id);
       if (streamed && agentId) this.log.agentCallIds.set(agentId, agentId);
-      this.#readChained(row, agentId, streamed ? Rank.stream : row.isSidechain === true ? Rank.sidechain : Rank.main);
-      if (row.type === 'progress') this.#readProgress(row);
+      const rank = streamed ? Rank.stream : row.isSidechain === true ? Rank.sidechain : Rank.main;
+      this.#readChained(row, type, agentId, rank);
+      if (type === 'progress') this.#readProgress(row);
     }
+  }
+
+  #readInit(row: Fields): void {
+    this.#version = asText(row.claude_code_version) ?? this.#version;
+    if (asList(row.agents).includes(READER_AGENT)) this.log.withShunt.add(this.#sessionId);
   }
 
   /** Parsing dates is slow, so only the rows whose time is needed get it. */
@@ -74,13 +89,13 @@ export class RowReader {
     return Number.isNaN(timeMs) ? undefined : timeMs;
   }
 
-  #readChained(row: Fields, agentId: string | undefined, rank: number): void {
+  #readChained(row: Fields, type: unknown, agentId: string | undefined, rank: number): void {
     const uuid = asText(row.uuid);
-    if (uuid === undefined && row.type !== 'assistant' && row.type !== 'user' && row.type !== 'system') return;
+    if (uuid === undefined && type !== 'assistant' && type !== 'user' && type !== 'system') return;
     let at = this.#chain.before(row, this.#sessionId, agentId);
-    if (row.type === 'assistant') at = this.#readAssistant(row, at, rank, this.#chain.has(uuid));
-    else if (row.type === 'user') at = this.#readUser(row, at);
-    else if (row.type === 'attachment') at = this.#readAttachment(row, at);
+    if (type === 'assistant') at = this.#readAssistant(row, at, rank, this.#chain.has(uuid));
+    else if (type === 'user') at = this.#readUser(row, at);
+    else if (type === 'attachment') at = this.#readAttachment(row, at);
     else if (row.subtype === 'compact_boundary') {
       at = { ...at, added: NOTHING_ADDED, compacted: true };
       this.#sinceTotal.compacted = true;
@@ -96,7 +111,7 @@ export class RowReader {
     const agentId = asText(data?.agentId) ?? callId ?? 'progress';
     if (callId) this.log.agentCallIds.set(agentId, callId);
     nested.timestamp ??= row.timestamp;
-    this.#readChained(nested, agentId, Rank.progress);
+    this.#readChained(nested, nested.type, agentId, Rank.progress);
   }
 
   #readAssistant(row: Fields, at: Position, rank: number, repeated: boolean): Position {
@@ -109,18 +124,19 @@ export class RowReader {
     const isMain = at.thread.agentId === undefined;
     if (isMain && row.isApiErrorMessage === true) this.log.endedInError.add(this.#sessionId);
     if (message.model === '<synthetic>') return at;
-    if (isMain) this.log.endedInError.delete(this.#sessionId);
+    if (isMain && this.log.endedInError.size > 0) this.log.endedInError.delete(this.#sessionId);
 
     const source = this.#source();
     const timeMs = this.#readTime(row.timestamp);
     const id = asText(message.id) || asText(row.requestId) || asText(row.uuid) || `${this.file.path}:${this.#line}`;
-    let draft = this.log.drafts.get(id);
+    let draft = id === this.#draft?.request.id ? this.#draft : this.log.drafts.get(id);
     if (!draft) {
       const request = newRequest(id, message, at, source, timeMs);
       draft = { request, previousId: at.responseId, rank, clockMs: this.#clockMs, finished: false };
       this.log.drafts.set(id, draft);
       this.#sinceTotal.requestIds.push(id);
     }
+    this.#draft = draft;
     if (isMain) this.#tipId = id;
     if (!takeUsage(draft, message)) this.#warn('bad-usage');
     const place = { cwd: this.#cwd, cwdIsInitial: rank === Rank.stream, timeMs, source };
@@ -152,7 +168,6 @@ export class RowReader {
       this.#warn('bad-row');
       return;
     }
-    this.#resultsFolder ??= join(sessionFolder(this.file.path), 'tool-results');
     const result: ResultRow = { block, row, resultsFolder: this.#resultsFolder };
     const call = this.log.calls.get(id);
     if (call) call.result ??= readResult(call, result, this.keepText);
@@ -220,5 +235,5 @@ export class RowReader {
 export function sessionFolder(path: string): string {
   const nested = path.lastIndexOf(`${sep}subagents${sep}`);
   if (nested > 0) return path.slice(0, nested);
-  return join(dirname(path), basename(path).replace(/\.(jsonl|ndjson|json)(\.gz)?$/i, ''));
+  return path.replace(/\.(jsonl|ndjson|json)(\.gz)?$/i, '');
 }

@@ -72,19 +72,26 @@ const entry = await build({
 });
 chmodSync('dist/hookreplay.cjs', 0o755);
 
-const commands = await build({
+const modules = {
   ...common,
-  entryPoints: ['src/cli/commands/*.ts', 'src/cli/worker.ts'],
   entryNames: '[name]',
   outdir: 'dist',
   format: 'esm',
   splitting: true,
   external: Object.keys(dependencies),
   plugins: [noDevtools],
+  // Ink's layout engine would start Node's HTTP client only to decode a data: URL. Without fetch it does that itself.
+  define: { ...common.define, fetch: 'undefined' },
   banner: {
     js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
   },
-});
+};
+// Built with the others, the default command would load 40 shared chunks, which is a tenth of a small report's time.
+const others = readdirSync('src/cli/commands').filter((name) => name !== 'report.ts');
+const commands = [
+  await build({ ...modules, entryPoints: ['src/cli/commands/report.ts'] }),
+  await build({ ...modules, entryPoints: [...others.map((name) => `src/cli/commands/${name}`), 'src/cli/worker.ts'] }),
+];
 
 for (const name of ['hook', 'hook-stage2']) {
   const outfile = `dist/plugin/${name}.cjs`;
@@ -97,4 +104,4 @@ for (const name of ['hook', 'hook-stage2']) {
   });
   writeFileSync(outfile, `\n/* Bundled with:\n\n${licences(hook).replaceAll('*/', '* /')}*/\n`, { flag: 'a' });
 }
-writeFileSync(NOTICES, licences(entry, commands));
+writeFileSync(NOTICES, licences(entry, ...commands));

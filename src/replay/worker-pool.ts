@@ -37,7 +37,15 @@ export async function startPool<Result>(
 ): Promise<WorkerPool<Result>> {
   delayOptimiser();
   const { Tinypool } = await import('tinypool');
-  const pool = new Tinypool({ filename: script, minThreads: workers, maxThreads: workers, workerData: setup });
+  // From Node 24 on, a worker would take about 100 MB more without this, and be no quicker.
+  const resourceLimits = { maxYoungGenerationSizeMb: 48 };
+  const pool = new Tinypool({
+    filename: script,
+    minThreads: workers,
+    maxThreads: workers,
+    workerData: setup,
+    resourceLimits,
+  });
   // A worker that crashes fails its task, which is where we report it. The pool does not notice one that just exits.
   pool.on('error', () => {});
   const exited = new Promise<never>((_, reject) => {

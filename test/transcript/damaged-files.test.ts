@@ -13,6 +13,7 @@ import { bash, edit, read, Script, source, toJsonl } from '../support/session.ts
 
 const script = new Script().turns(read('größe.ts', 400), bash('cat größe.ts', source(400)), edit('größe.ts', 9)).turn();
 const clean = script.text();
+const THINKING_TICK = '{"type":"system","subtype":"thinking_tokens","estimated_tokens":50';
 const figures = async (content, name = 's.jsonl') => {
   const { actual, policies, warnings } = await replay(scratchFile(name, content), ['haiku-shunt']);
   return { figures: { actual, policies }, warnings };
@@ -29,6 +30,7 @@ test.each([
   ['blank lines', `\n${clean.replaceAll('\n', '\n  \n')}`],
   ['no final newline', clean.trimEnd()],
   ['unknown row types', `{"type":"new-thing","x":[1]}\n${clean}`],
+  ['a thinking tick', `${THINKING_TICK},"uuid":"u","session_id":"s"}\n${clean}`],
   ['pretty-printed rows', script.rows.map((row) => JSON.stringify(row, null, 2)).join('\n')],
   ['one pretty-printed array', JSON.stringify(script.rows, null, '\t')],
   ['one array on a line', JSON.stringify(script.rows)],
@@ -60,6 +62,8 @@ test.each([
   ['null', `null\n${clean}`, 1],
   ['a number', `${clean}42\n`, 9],
   ['a cut row run into the next', `{"type":"api-request-blob","x":"a{"parentUuid":null}\n${clean}`, 1],
+  ['a cut thinking tick', `${THINKING_TICK}\n${clean}`, 1],
+  ['a thinking tick run into the next row', `${THINKING_TICK}{"type":"user"}\n${clean}`, 1],
   ['a lone brace', `{\n${clean}`, 1],
   ['an empty array', `[]\n${clean}`, 1],
 ])('%s is counted with its place, and the rest is reported', async (_, content, line) => {

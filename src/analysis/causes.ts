@@ -1,11 +1,10 @@
 import { carriedUsd } from '../cost/carrying-costs.ts';
 import type { SpanCause } from '../cost/ledger.ts';
-import { freshCost, ratesAt } from '../cost/prices.ts';
+import { freshCost } from '../cost/prices.ts';
 import type { Replay } from '../replay/replay-session.ts';
 import type { Step } from '../replay/step.ts';
 import type { BilledCharge } from '../replay/tally-bill.ts';
 import { COMPACTION_AGENT, type Request } from '../session/session.ts';
-import { promptTokens } from '../session/usage.ts';
 
 export const CAUSES = {
   standing: 'standing prompt',
@@ -80,5 +79,5 @@ function firstPassUsd({ ledger }: Replay, index: number): number {
   const segment = ledger.segments[index];
   if (!segment) return 0;
   const { prompt } = segment.request;
-  return prompt.cacheRead * segment.readRate + freshCost(ratesAt(segment.card, promptTokens(prompt)), prompt);
+  return prompt.cacheRead * segment.rates.cacheRead + freshCost(segment.rates, prompt);
 }

@@ -1,4 +1,5 @@
 import type { Collector } from '../replay/replay-group.ts';
+import { selectsAll } from '../replay/selection.ts';
 import { billedCharges } from '../replay/tally-bill.ts';
 import { formatSource } from '../session/session.ts';
 
@@ -52,8 +53,7 @@ export const sessionsCollector: Collector<SessionSummary[]> = {
     }
     for (const run of billed.runs) summaryOf(run.sessionId).failed ||= run.failed;
     // A session that failed before its first response has no request to select it by.
-    if (Object.values(replay.plan.selection).every((value) => value === undefined))
-      session.endedInError.forEach(summaryOf);
+    if (selectsAll(replay.plan.selection)) session.endedInError.forEach(summaryOf);
     for (const { call, recorded } of replay.billedSteps) {
       const summary = summaryOf(call.sessionId);
       summary.denials = (summary.denials ?? 0) + Number(recorded.result?.hook === 'denied');

@@ -34,7 +34,7 @@ export function examineCache({ segments }: Ledger): { misses: CacheMiss[]; other
   const misses: CacheMiss[] = [];
   const otherTtl = noTtlSwitches();
   const hourly: boolean[] = [];
-  for (const { request, billed, rates, missedTokens, readRate, freshRate } of segments) {
+  for (const { request, billed, rates, missedTokens, freshRate } of segments) {
     const { previous, prompt } = request;
     const wasHourly = previous !== undefined && hourly[previous.index] === true;
     const isHourly = prompt.write1h + prompt.write5m > 0 ? prompt.write1h > prompt.write5m : wasHourly;
@@ -50,7 +50,7 @@ export function examineCache({ segments }: Ledger): { misses: CacheMiss[]; other
         request,
         cause,
         tokens: missedTokens,
-        costUsd: missedTokens * Math.max(0, freshRate - readRate),
+        costUsd: missedTokens * Math.max(0, freshRate - rates.cacheRead),
         gapMs,
       });
     }

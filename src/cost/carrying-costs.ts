@@ -29,8 +29,9 @@ export function carryingCosts({ segments }: Ledger): CarryingCosts {
     for (const span of segment.spans) spans.set(span, { readUsd: 0, writeUsd: 0, turns: 0 });
 
   let droppedUsd = 0;
-  for (const { request, billed, cachedIn, cachedTo, end, readRate, freshRate } of segments) {
+  for (const { request, billed, cachedIn, cachedTo, end, rates, freshRate } of segments) {
     if (!billed || !cachedIn) continue;
+    const readRate = rates.cacheRead;
     add(turns, request.index, 1);
     add(freshRates, request.index, freshRate);
     add(freshRates, cachedIn.request.index, -freshRate);

@@ -35,11 +35,8 @@ export interface Segment {
   /** Tokens that were in the cache and had to be written again; 0 unless that is enough to call a miss. */
   missedTokens: number;
   rates: Rates;
-  /** Dollars per token read from the cache, and per token that was not. */
-  readRate: number;
+  /** Dollars per token that was not read from the cache. */
   freshRate: number;
-  /** Dollars per fresh token that a simulation adds. */
-  mixedRate: number;
 }
 
 export interface Ledger {
@@ -82,8 +79,6 @@ function newSegment(
 ): Segment {
   const { prompt } = request;
   const rates = ratesAt(card, promptTokens(prompt));
-  const fresh = freshTokens(prompt);
-  const freshRate = fresh > 0 ? freshCost(rates, prompt) / fresh : rates.write5m;
   const far = up?.jump?.jump;
   const evenLeaps = up?.jump && far && up.depth - up.jump.depth === up.jump.depth - far.depth;
   return {
@@ -100,14 +95,12 @@ function newSegment(
     cachedIn: undefined,
     missedTokens: missedTokens(request),
     rates,
-    readRate: rates.cacheRead,
-    freshRate,
-    mixedRate: fresh > 0 ? freshRate : mixedRate(rates, request, up),
+    freshRate: freshRateAt(rates, request, up),
   };
 }
 
 /** The price of a fresh token, split among input and TTLs as this request's were, or else as those before it. */
-export function mixedRate(rates: Rates, { prompt }: Request, up: Segment | undefined): number {
+export function freshRateAt(rates: Rates, { prompt }: Request, up: Segment | undefined): number {
   const mix = freshTokens(prompt) > 0 || !up ? prompt : up.request.prompt;
   const fresh = freshTokens(mix);
   return fresh > 0 ? freshCost(rates, mix) / fresh : rates.write5m;

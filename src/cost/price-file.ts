@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import * as z from 'zod';
+import { readJsonFile } from '../session/json-file.ts';
 import { canonicalModel } from '../session/model.ts';
 import { errorText, UsageError } from '../session/usage-error.ts';
 import { BUILT_IN_PRICES, type PriceTable } from './prices.ts';
@@ -20,10 +20,9 @@ const EXAMPLE =
 /** The built-in table with a user's file laid over it, model by model. */
 export function readPriceFile(file: string): PriceTable {
   try {
-    const parsed = schema.safeParse(JSON.parse(new TextDecoder().decode(readFileSync(file))));
-    if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-    const models = Object.entries(parsed.data.models).map(([name, price]) => [canonicalModel(name), price]);
-    return { ...BUILT_IN_PRICES, ...parsed.data, models: { ...BUILT_IN_PRICES.models, ...Object.fromEntries(models) } };
+    const given = readJsonFile(file, schema);
+    const models = Object.entries(given.models).map(([name, price]) => [canonicalModel(name), price]);
+    return { ...BUILT_IN_PRICES, ...given, models: { ...BUILT_IN_PRICES.models, ...Object.fromEntries(models) } };
   } catch (error) {
     throw new UsageError(
       `Cannot use --prices ${file}: ${errorText(error)}\nIt takes UTF-8 JSON, in dollars per million tokens: ${EXAMPLE}`,

@@ -1,6 +1,6 @@
 import type { Request } from '../session/session.ts';
 import { freshTokens, promptTokens, writtenTokens } from '../session/usage.ts';
-import { type Ledger, mixedRate, type Segment, shareBefore } from './ledger.ts';
+import { freshRateAt, type Ledger, type Segment, shareBefore } from './ledger.ts';
 import type { ResponseChange } from './plan-changes.ts';
 import { ratesAt } from './prices.ts';
 import { carriedFrom } from './token-sizes.ts';
@@ -23,12 +23,13 @@ export interface Scenario {
   turnOutputTokens: number;
 }
 
-export const UNCHANGED: Simulation = { deltaUsd: [], deltaTokens: [], extraTurns: 0, netTokens: 0 };
+const UNCHANGED: Simulation = { deltaUsd: [], deltaTokens: [], extraTurns: 0, netTokens: 0 };
 
 export function simulate(
   { segments, sizes }: Ledger,
   { changes, overheadTokens, turnOutputTokens }: Scenario,
 ): Simulation {
+  if (changes.size === 0 && segments.every(({ up, request }) => up || overheadTokens(request) === 0)) return UNCHANGED;
   const deltaUsd = new Array<number>(segments.length).fill(0);
   const deltaTokens = deltaUsd.slice();
   const simulation: Simulation = { deltaUsd, deltaTokens, extraTurns: 0, netTokens: 0 };
@@ -119,6 +120,6 @@ function insertTurns(
 /** Prices a request like this segment's, with its fresh tokens split among input and TTLs as the recorded ones were. */
 function priceAt(segment: Segment, read: number, fresh: number, output: number): number {
   const rates = ratesAt(segment.card, read + fresh);
-  const freshRate = rates === segment.rates ? segment.mixedRate : mixedRate(rates, segment.request, segment.up);
+  const freshRate = rates === segment.rates ? segment.freshRate : freshRateAt(rates, segment.request, segment.up);
   return read * rates.cacheRead + fresh * freshRate + output * rates.output;
 }

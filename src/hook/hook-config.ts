@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
+import { readJsonFile } from '../session/json-file.ts';
 import { errorText, UsageError } from '../session/usage-error.ts';
 import type { Warnings } from '../session/warnings.ts';
 import { findScripts, scriptArguments } from './find-scripts.ts';
@@ -148,9 +149,7 @@ function whyNotReplayed({ type, async, asyncRewake }: z.infer<typeof handlerSche
 
 function readJson<T>(path: string, schema: z.ZodType<T>): T {
   try {
-    const parsed = schema.safeParse(JSON.parse(new TextDecoder().decode(readFileSync(path))));
-    if (parsed.success) return parsed.data;
-    throw new Error(z.prettifyError(parsed.error));
+    return readJsonFile(path, schema);
   } catch (error) {
     throw new UsageError(
       `Cannot use ${path}, which must be UTF-8 JSON in the form of Claude Code's settings: ${errorText(error)}`,

@@ -1,3 +1,4 @@
+import { dearestFirst } from '../analysis/audit.ts';
 import { type CallSummary, describeCall, describeOutcome, type OutcomeSummary } from '../replay/describe-call.ts';
 import type { Outcome } from '../replay/judge-calls.ts';
 import type { Collector } from '../replay/replay-group.ts';
@@ -38,7 +39,7 @@ export const diffCollector: Collector<ChangedCall[]> = {
 };
 
 export function sortDifferences(calls: ChangedCall[]): Differences {
-  const sorted = calls.toSorted((a, b) => b.costUsd - a.costUsd);
+  const sorted = calls.toSorted(dearestFirst);
   const went = (test: (from: OutcomeSummary, to: OutcomeSummary) => unknown): ChangedCall[] =>
     sorted.filter((call) => test(call.old, call.new));
   return {

@@ -136,7 +136,7 @@ function withholdFile(
   const share = rawBytes > 0 ? Math.min(1, bytes / rawBytes) : 1;
   const tokens = result.shortened ? bytes * scale.perByte : scale.tokens * share;
   const { policy, plan, workspace } = sizing;
-  const paths = path === undefined ? workspace.pathsRead(recorded) : [path];
+  const paths = workspace.pathsDenied(recorded, path);
   return {
     seenTokens: scale.tokens * share,
     withheld: {

@@ -4,7 +4,7 @@ import { buildLedger, type Ledger } from '../cost/ledger.ts';
 import { planChanges } from '../cost/plan-changes.ts';
 import type { Prices } from '../cost/prices.ts';
 import type { Intervention } from '../cost/reactions.ts';
-import { type Simulation, simulate, UNCHANGED } from '../cost/simulate.ts';
+import { type Simulation, simulate } from '../cost/simulate.ts';
 import type { Policy } from '../policy/policy.ts';
 import { sum } from '../session/lists.ts';
 import { formatSource, type Request, type Session } from '../session/session.ts';
@@ -83,7 +83,6 @@ export async function replaySession(
     const reacts = interventions.some(({ withheld }) => withheld);
     let shared: Simulation | undefined;
     const simulations = byReaction((reaction) => {
-      if (interventions.length === 0 && policy.overheadTokens === 0) return UNCHANGED;
       if (reacts || !shared) {
         const changes = planChanges(interventions, reaction, plan.assumptions, prices);
         shared = simulate(ledger, { changes, overheadTokens, turnOutputTokens });

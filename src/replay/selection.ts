@@ -8,6 +8,10 @@ export interface Billed {
   runs: Run[];
 }
 
+export function selectsAll(selection: Selection): boolean {
+  return Object.values(selection).every((value) => value === undefined);
+}
+
 /** Applies the date, project and session flags. A run's unlogged usage is dated by the run's end. */
 export function selectBilled(
   session: Session,

@@ -1,6 +1,5 @@
 import { type ByReaction, byReaction, REACTIONS } from '../cost/assumptions.ts';
 import { callCostUsd } from '../cost/carrying-costs.ts';
-import { UNCHANGED } from '../cost/simulate.ts';
 import { countLostErrorLines, errorLines } from '../policy/output-lines.ts';
 import type { HookHealth } from '../policy/policy.ts';
 import type { Request } from '../session/session.ts';
@@ -112,8 +111,7 @@ export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | 
     if (isUntouched(outcome)) continue;
     countCall(sums, step, outcome, replay);
     if (outcome.decision.decision !== 'deny') continue;
-    const { path } = outcome.decision;
-    for (const file of path === undefined ? replay.workspace.pathsRead(step.recorded) : [path]) {
+    for (const file of replay.workspace.pathsDenied(step.recorded, outcome.decision.path)) {
       if (!deniedFiles.has(file)) deniedFiles.set(file, replay.workspace.isEditedAfter(step.recorded, file));
     }
   }
@@ -144,7 +142,6 @@ function deltaBySession(
   { targeted, window, delegate, page }: PolicyReplay['simulations'],
 ): SessionDelta[] {
   const sessions: SessionDelta[] = [];
-  if (targeted === UNCHANGED) return sessions;
   let current: SessionDelta | undefined;
   for (const { index, thread } of requests) {
     if (current?.sessionId !== thread.sessionId) {

@@ -5,6 +5,7 @@ import { count, counted, dayRange, usd } from './format.ts';
 import { type Block, dim, labelled, line, type Page, strong, toned } from './page.ts';
 
 export const SCHEMA_VERSION = 1;
+export const DEMO_NOTICE = 'Demo: these figures come from a scripted model, not from real use.';
 
 export interface Actual {
   costUsd: number;
@@ -58,10 +59,7 @@ export function describeHistory({ tally: { bill }, plan }: Replayed<unknown>, de
 export function titleOf(command: string, { actual, demo }: About): Page {
   const days = actual.firstDay && actual.lastDay ? [dayRange(actual.firstDay, actual.lastDay)] : [];
   const detail = [counted(actual.sessions, 'session'), ...days, counted(actual.requests, 'request')].join(' · ');
-  return [
-    { kind: 'title', text: `hookreplay ${command}`.trim(), detail },
-    demo && line(toned('warn', 'Demo: these figures come from a scripted model, not from real use.')),
-  ];
+  return [{ kind: 'title', text: `hookreplay ${command}`.trim(), detail }, demo && line(toned('warn', DEMO_NOTICE))];
 }
 
 export function billLine({ costUsd, lowerBound }: Actual): Block {

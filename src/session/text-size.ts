@@ -6,13 +6,13 @@ export function countNewlines(text: string): number {
   return count;
 }
 
-export function countLines(text: string): number {
-  return countNewlines(text) + (text === '' || text.endsWith('\n') ? 0 : 1);
+export function countLines(text: string, newlines: number = countNewlines(text)): number {
+  return newlines + (text === '' || text.endsWith('\n') ? 0 : 1);
 }
 
 export function textSize(text: string): TextSize {
   const newlines = countNewlines(text);
-  return { bytes: Buffer.byteLength(text), newlines, lines: newlines + (text === '' || text.endsWith('\n') ? 0 : 1) };
+  return { bytes: Buffer.byteLength(text), newlines, lines: countLines(text, newlines) };
 }
 
 /** Bytes that Read's `<number><tab>` prefixes add to `lines` lines from `startLine` on. */

@@ -20,8 +20,10 @@ export interface Reader {
   decorates?: boolean;
 }
 
-// One of the patterns that match every line, alone or joined to its -e.
-const MAY_MATCH_ALL = /^(?:-.*e)?(?:|\^|\$|\.\*?)$/s;
+const EVERY_LINE = String.raw`(?:|\^|\$|\.\*?)`;
+const MATCHES_ALL = new RegExp(`^${EVERY_LINE}$`);
+// Such a pattern, alone or joined to its -e.
+const MAY_MATCH_ALL = new RegExp(`^(?:-.*e)?${EVERY_LINE}$`, 's');
 
 const WHOLE: Range = { kind: 'whole' };
 const PART: Range = { kind: 'part' };
@@ -149,7 +151,7 @@ function grep(parsed: ParsedOptions): Reader | undefined {
   if (hasOption(parsed, '-c', '--count', '-l', '-L', '-q', '-v', '-o', '--files', '--files-with-matches'))
     return undefined;
   const pattern = optionValue(parsed, '-e') ?? parsed.rest.shift()?.value;
-  if (pattern === undefined || !['', '^', '$', '.*', '.'].includes(pattern)) return undefined;
+  if (pattern === undefined || !MATCHES_ALL.test(pattern)) return undefined;
   const recursive = hasOption(parsed, '-r', '-R', '--recursive');
   return textTool(recursive ? [RUN_TIME_FILE] : parsed.rest, pattern === '.' || hasOption(parsed, '-m') ? PART : WHOLE);
 }

@@ -5,7 +5,7 @@ import { NotTextError, readLines } from './read-lines.ts';
 // A fifth of the bytes that recent clients write. No figure depends on them, so they are not parsed.
 const UNUSED_ROW = /^\{"type":"(api-request[a-z-]*|file-history-snapshot)"/;
 
-// A stream has one of these for every 50 tokens of thinking. With no second brace, no other row has run into it.
+// A stream has many of these while the model thinks. With no second brace, no other row has run into it.
 const THINKING_TICK = /^\{"type":"system","subtype":"thinking_tokens",[^{]*\}$/;
 
 export type RowsOutcome = 'read' | 'empty' | 'failed';

@@ -46,7 +46,7 @@ export class RowReader {
     this.#sessionId = /^[\da-f-]{36}$/.test(basename(folder)) ? basename(folder) : `file-${hash(folder).toString(36)}`;
   }
 
-  // Rows come in hundreds of shapes, which makes every look at a field slow. So each is looked at once.
+  // Rows come in hundreds of shapes, which makes every look at a field slow. So the common ones are passed on.
   read(row: Fields, line: number): void {
     this.#line = line;
     const { type, sessionId: onDisk } = row;

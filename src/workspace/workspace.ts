@@ -75,6 +75,11 @@ export class Workspace {
       );
   }
 
+  /** The file that a denial names, or else all that the call reads. */
+  pathsDenied(call: ToolCall, named: string | undefined): string[] {
+    return named === undefined ? this.pathsRead(call) : [named];
+  }
+
   filesAt(call: ToolCall): Files {
     return {
       stat: (path) => this.#timeline.at(path, call.index) ?? (this.#mayExist(path, call) ? UNKNOWN_FILE : 'missing'),

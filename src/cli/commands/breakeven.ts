@@ -1,6 +1,7 @@
 import { type BreakEvenInputs, carryCollector, measuredInputs } from '../../analysis/break-even.ts';
 import type { Rates } from '../../cost/prices.ts';
 import type { Plan } from '../../replay/plan.ts';
+import { selectsAll } from '../../replay/selection.ts';
 import {
   type BreakEvenReport,
   breakEvenPage,
@@ -22,8 +23,7 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
   const plan = await makePlan(flags, []);
   const { prices, assumptions } = plan;
   const names = flags.model === undefined ? Object.keys(prices.models) : [pricedModel(flags.model, '--model', prices)];
-  const wantsHistory =
-    paths.length > 0 || flags.demo || Object.values(plan.selection).some((value) => value !== undefined);
+  const wantsHistory = paths.length > 0 || flags.demo || !selectsAll(plan.selection);
   const { measured, warnings } = wantsHistory ? await measure(paths, flags, plan) : { measured: {}, warnings: [] };
 
   const { workerFloor, answerTokens, worker } = assumptions;

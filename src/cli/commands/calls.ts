@@ -3,6 +3,7 @@ import ndjson from 'ndjson';
 import { type CallRow, callsCollector } from '../../analysis/calls.ts';
 import { DEFAULT_POLICIES } from '../../policy/registry.ts';
 import { scrub } from '../../redact/scrub.ts';
+import { DEMO_NOTICE } from '../../report/actual.ts';
 import { printableJson } from '../../report/printable.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { choosePolicies, makePlan } from '../make-plan.ts';
@@ -16,7 +17,7 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   const plan = await makePlan(flags, choosePolicies(flags, DEFAULT_POLICIES));
   const { groups, warnings } = await replayHistory(await findHistory(paths, flags), plan, callsCollector, undefined);
   await printWarnings(warnings.list(), flags);
-  if (flags.demo) process.stderr.write('Demo: these figures come from a scripted model, not from real use.\n');
+  if (flags.demo) process.stderr.write(`${DEMO_NOTICE}\n`);
 
   const lines = ndjson.stringify().setEncoding('utf8');
   lines.on('data', (text: string) => process.stdout.write(printableJson(text)));

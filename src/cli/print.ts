@@ -5,7 +5,8 @@ import { toMarkdown } from '../report/markdown.ts';
 import type { Page } from '../report/page.ts';
 import { printable, printableJson } from '../report/printable.ts';
 import type { Warning } from '../session/warnings.ts';
-import { layOut, toPlainText } from '../ui/lay-out.ts';
+import { layOut } from '../ui/lay-out.ts';
+import { paint } from '../ui/paint.ts';
 import type { OutputFlags } from './flags.ts';
 
 const MIN_COLUMNS = 40;
@@ -16,13 +17,9 @@ export function usesColour(): boolean {
   return Boolean(FORCE_COLOR) || (process.stdout.isTTY === true && TERM !== 'dumb');
 }
 
-async function printPage(page: Page): Promise<void> {
+function printPage(page: Page): void {
   const columns = Math.max(MIN_COLUMNS, process.stdout.columns || Math.floor(Number(process.env.COLUMNS)) || 80);
-  const lines = layOut(page, Math.min(columns, 1000));
-  // Loading Ink takes longer than a small replay, so plain text goes without it.
-  process.stdout.write(
-    usesColour() ? (await import('../ui/screen.tsx')).toColouredText(lines, columns) : toPlainText(lines),
-  );
+  process.stdout.write(paint(layOut(page, Math.min(columns, 1000)), usesColour()));
 }
 
 /** Prints warnings to stderr, and returns them as printed: redacted if need be, each with its first place. */
@@ -61,6 +58,6 @@ export async function printResult<Model extends object>(
       text: `${message} (${count(times)})`,
     }));
     process.stdout.write(toMarkdown([...pageOf(safe), ...notes]));
-  } else await printPage(pageOf(safe));
+  } else printPage(pageOf(safe));
   return safe;
 }

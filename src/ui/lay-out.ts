@@ -41,7 +41,3 @@ function layOutBlock(block: Block, width: number): Line[] {
       return [[]];
   }
 }
-
-export function toPlainText(lines: Line[]): string {
-  return lines.map((line) => `${line.map(({ text }) => text).join('')}\n`).join('');
-}

@@ -119,7 +119,8 @@ test.each([{}, { CI: 'true' }])(
     child.stdout.setEncoding('utf8').on('data', (text) => {
       output += text;
     });
-    const shows = (text) => vi.waitFor(() => expect(output).toContain(text), { timeout: 20_000 });
+    const shows = (text) =>
+      vi.waitFor(() => expect(stripVTControlCharacters(output)).toContain(text), { timeout: 20_000 });
     await shows('q quit');
     child.stdin.write(ENTER);
     await shows('Context tokens by request');

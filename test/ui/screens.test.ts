@@ -4,7 +4,8 @@ import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { toMarkdown } from '../../src/report/markdown.ts';
 import { code, labelled, right, table } from '../../src/report/page.ts';
-import { layOut, toPlainText } from '../../src/ui/lay-out.ts';
+import { layOut } from '../../src/ui/lay-out.ts';
+import { paint } from '../../src/ui/paint.ts';
 import { startProgress } from '../../src/ui/progress.ts';
 import { cli, ROOT } from '../support/cli.ts';
 import { bash, read, recorded, sessionOf, source } from '../support/session.ts';
@@ -67,6 +68,22 @@ test('the report is one screen, the same in colour, and plain under NO_COLOR', a
   expect([stripVTControlCharacters(coloured).replace(/ +$/gm, ''), refused]).toEqual([plain, plain]);
 });
 
+test('each tone has its ECMA-48 code, and ends with its text', () => {
+  const tones = ['strong', 'dim', 'good', 'bad', 'warn', 'accent', 'selected', undefined];
+  const lines = tones.map((tone) => [{ text: 'a', tone }, { text: 'b' }]);
+  expect(paint(lines, true).replaceAll('\x1b', '').split('\n')).toEqual([
+    '[1ma[22mb',
+    '[2ma[22mb',
+    '[32ma[39mb',
+    '[31ma[39mb',
+    '[33ma[39mb',
+    '[36ma[39mb',
+    '[7ma[27mb',
+    'ab',
+    '',
+  ]);
+});
+
 const HOSTILE = '\x1b[2J\x1b]8;;x\x07\x9b1m\u202e<img src=x>|`a`[b](c)\r\n# d';
 
 test.each([[[]], [['--markdown']], [['--json']]])('transcript text stays text with %j', async (form) => {
@@ -101,7 +118,7 @@ test('wide characters do not break columns', () => {
       (texts, columns, cut) => {
         const rows = texts.map((each) => ({ cells: [code(each), '$1'] }));
         const widths = (page) =>
-          toPlainText(layOut(page, columns))
+          paint(layOut(page, columns), false)
             .trimEnd()
             .split('\n')
             .map((line) => stringWidth(line));

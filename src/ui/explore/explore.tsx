@@ -1,7 +1,7 @@
 import { type Key, render, useApp, useInput, useStdout } from 'ink';
 import { type ReactElement, useEffect, useState } from 'react';
 import { errorText } from '../../session/usage-error.ts';
-import { Screen } from '../screen.tsx';
+import { Screen } from './screen.tsx';
 import { afterPress, type ExploreData, INITIAL_STATE, type Press } from './state.ts';
 import { drawFrame } from './views.ts';
 

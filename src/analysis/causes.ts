@@ -3,7 +3,6 @@ import type { SpanCause } from '../cost/ledger.ts';
 import { freshCost } from '../cost/prices.ts';
 import type { Replay } from '../replay/replay-session.ts';
 import type { Step } from '../replay/step.ts';
-import type { BilledCharge } from '../replay/tally-bill.ts';
 import { COMPACTION_AGENT, type Request } from '../session/session.ts';
 
 export const CAUSES = {
@@ -32,7 +31,7 @@ export function toolKey({ call }: Step): string {
 }
 
 /** Splits a session's whole bill by what caused it. */
-export function splitByCause(replay: Replay, charges: BilledCharge[]): Map<string, number> {
+export function splitByCause(replay: Replay): Map<string, number> {
   const causes = new Map<string, number>();
   const add = (cause: string, costUsd: number): void => {
     if (costUsd > 0) causes.set(cause, (causes.get(cause) ?? 0) + costUsd);
@@ -49,7 +48,7 @@ export function splitByCause(replay: Replay, charges: BilledCharge[]): Map<strin
     replay.costs().droppedUsd,
   );
 
-  for (const { kind, model, costUsd, split, request, run } of charges) {
+  for (const { kind, model, costUsd, split, request, run } of replay.charges) {
     const promptUsd = split.cacheRead + split.cacheWrite + split.input;
     if (kind === 'iteration') add(CAUSES.server, costUsd);
     else if (request) {

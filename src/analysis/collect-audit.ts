@@ -1,10 +1,10 @@
-import { examineCache, type MissCause, type TtlSwitches } from '../cost/cache-misses.ts';
+import type { Charge } from '../cost/bill.ts';
+import type { MissCause, TtlSwitches } from '../cost/cache-misses.ts';
 import { callCostUsd } from '../cost/carrying-costs.ts';
 import { type CallSummary, describeCall } from '../replay/describe-call.ts';
 import type { Collector } from '../replay/replay-group.ts';
 import type { Replay } from '../replay/replay-session.ts';
 import type { Step } from '../replay/step.ts';
-import { type BilledCharge, billedCharges } from '../replay/tally-bill.ts';
 import { formatSource } from '../session/session.ts';
 import { splitByCause, toolKey } from './causes.ts';
 import { dayOf } from './days.ts';
@@ -47,15 +47,14 @@ export const auditCollector: Collector<AuditPart, AuditArgs> = {
   name: 'audit',
   needsText: true,
   collect(replay, { by, top }) {
-    const charges = billedCharges(replay);
-    const { misses, otherTtl } = examineCache(replay.ledger);
+    const { misses, otherTtl } = replay.cache;
     const costOf = ({ recorded }: Step): number => callCostUsd(replay.costs(), recorded);
     return {
-      causes: [...splitByCause(replay, charges)],
+      causes: [...splitByCause(replay)],
       groups: mergeGroups(
         by === 'tool' || by === 'file'
           ? groupResults(replay, by)
-          : charges.map((charge) => groupCharge(charge, by, replay)),
+          : replay.charges.map((charge) => groupCharge(charge, by, replay)),
       ),
       top: replay.steps
         .filter((step) => costOf(step) > 0)
@@ -76,7 +75,7 @@ export const auditCollector: Collector<AuditPart, AuditArgs> = {
   },
 };
 
-function groupCharge(charge: BilledCharge, by: Exclude<Grouping, 'tool' | 'file'>, { session }: Replay): Group {
+function groupCharge(charge: Charge, by: Exclude<Grouping, 'tool' | 'file'>, { session }: Replay): Group {
   const { sessionId, timeMs, request, costUsd } = charge;
   const project = session.projects.get(sessionId) ?? '';
   const count = Number(charge.kind === 'request');

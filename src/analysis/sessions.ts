@@ -1,6 +1,5 @@
 import type { Collector } from '../replay/replay-group.ts';
 import { selectsAll } from '../replay/selection.ts';
-import { billedCharges } from '../replay/tally-bill.ts';
 import { formatSource } from '../session/session.ts';
 
 export interface SessionSummary {
@@ -40,7 +39,7 @@ export const sessionsCollector: Collector<SessionSummary[]> = {
       return summary;
     };
     const corrected = new Set(billed.runs.flatMap((run) => run.requests));
-    for (const { sessionId, kind, costUsd, priced, timeMs, source, request } of billedCharges(replay)) {
+    for (const { sessionId, kind, costUsd, priced, timeMs, source, request } of replay.charges) {
       const summary = summaryOf(sessionId);
       summary.source ??= formatSource(source);
       summary.startMs ??= timeMs ?? null;

@@ -1,5 +1,5 @@
 import { type ByReaction, byReaction } from '../cost/assumptions.ts';
-import { examineCache, type MissCause } from '../cost/cache-misses.ts';
+import type { MissCause } from '../cost/cache-misses.ts';
 import type { SizeMethod } from '../cost/token-sizes.ts';
 import type { Collector } from '../replay/replay-group.ts';
 import type { Request } from '../session/session.ts';
@@ -38,7 +38,7 @@ export const timelineCollector: Collector<Timeline, string> = {
       ({ thread, index }) => thread.sessionId === sessionId && replay.billed.requests[index],
     );
     const positions = new Map<Request, number>(own.map((request, position) => [request, position]));
-    const misses = new Map(examineCache(replay.ledger).misses.map(({ request, cause }) => [request, cause]));
+    const misses = new Map(replay.cache.misses.map(({ request, cause }) => [request, cause]));
     return {
       requests: own.map((request) => {
         const { agentId, agentType } = request.thread;

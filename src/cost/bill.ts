@@ -1,4 +1,4 @@
-import type { Request, Run, Tariff } from '../session/session.ts';
+import type { Request, Run, Source, Tariff } from '../session/session.ts';
 import { promptTokens, type Usage } from '../session/usage.ts';
 import { costOf, type Prices, ratesAt } from './prices.ts';
 
@@ -9,6 +9,12 @@ export interface Charge {
   priced: boolean;
   costUsd: number;
   split: CostSplit;
+  sessionId: string;
+  timeMs: number | undefined;
+  source: Source;
+  /** It falls to one of these two. */
+  request: Request | undefined;
+  run: Run | undefined;
 }
 
 export interface CostSplit {
@@ -24,7 +30,45 @@ export function noCost(): CostSplit {
   return { cacheRead: 0, cacheWrite: 0, input: 0, output: 0, other: 0 };
 }
 
-function charge(kind: Charge['kind'], tariff: Tariff, usage: Usage, prompt: number, prices: Prices): Charge {
+/** The charges of some requests and runs, in that order. */
+export function chargesOf(requests: Request[], runs: Run[], prices: Prices): Charge[] {
+  const charges: Charge[] = [];
+  for (const request of requests) {
+    charges.push(charge('request', request, request, request.usage, promptTokens(request.prompt), prices));
+    for (const { model, usage } of request.extras) {
+      const tariff = { model, fast: false, usRegion: request.usRegion, timeMs: request.timeMs };
+      charges.push(charge('iteration', request, tariff, usage, promptTokens(usage), prices));
+    }
+  }
+  return charges.concat(runs.flatMap((run) => chargesOfRun(run, prices)));
+}
+
+function chargesOfRun(run: Run, prices: Prices): Charge[] {
+  const { sessionId, timeMs, source } = run;
+  if (run.dollarsOnly) {
+    const costUsd = run.reportedUsd ?? 0;
+    const split = { ...noCost(), other: costUsd };
+    const model = '(not recorded)';
+    return [
+      { kind: 'unlogged', model, priced: true, costUsd, split, sessionId, timeMs, source, request: undefined, run },
+    ];
+  }
+  return run.unlogged.map(({ model, usage }) => {
+    const peers = run.requests.filter((request) => request.model === model);
+    const allWere = (flag: 'fast' | 'usRegion'): boolean => peers.length > 0 && peers.every((peer) => peer[flag]);
+    const tariff = { model, fast: allWere('fast'), usRegion: allWere('usRegion'), timeMs };
+    return charge('unlogged', run, tariff, usage, 0, prices);
+  });
+}
+
+function charge(
+  kind: Charge['kind'],
+  owner: Request | Run,
+  tariff: Tariff,
+  usage: Usage,
+  prompt: number,
+  prices: Prices,
+): Charge {
   const card = prices.card(tariff);
   const rates = ratesAt(card, prompt);
   const split: CostSplit = {
@@ -34,29 +78,17 @@ function charge(kind: Charge['kind'], tariff: Tariff, usage: Usage, prompt: numb
     output: usage.output * rates.output,
     other: usage.webSearches * card.webSearchUsd,
   };
-  return { kind, model: tariff.model, priced: card.priced, costUsd: costOf(card, usage, rates), split };
-}
-
-export function chargesOfRequest(request: Request, prices: Prices): Charge[] {
-  const charges = [charge('request', request, request.usage, promptTokens(request.prompt), prices)];
-  for (const { model, usage } of request.extras) {
-    const tariff = { model, fast: false, usRegion: request.usRegion, timeMs: request.timeMs };
-    charges.push(charge('iteration', tariff, usage, promptTokens(usage), prices));
-  }
-  return charges;
-}
-
-export function chargesOfRun(run: Run, prices: Prices): Charge[] {
-  if (run.dollarsOnly) {
-    const costUsd = run.reportedUsd ?? 0;
-    return [
-      { kind: 'unlogged', model: '(not recorded)', priced: true, costUsd, split: { ...noCost(), other: costUsd } },
-    ];
-  }
-  return run.unlogged.map(({ model, usage }) => {
-    const peers = run.requests.filter((request) => request.model === model);
-    const allWere = (flag: 'fast' | 'usRegion'): boolean => peers.length > 0 && peers.every((peer) => peer[flag]);
-    const tariff = { model, fast: allWere('fast'), usRegion: allWere('usRegion'), timeMs: run.timeMs };
-    return charge('unlogged', tariff, usage, 0, prices);
-  });
+  const isRequest = 'thread' in owner;
+  return {
+    kind,
+    model: tariff.model,
+    priced: card.priced,
+    costUsd: costOf(card, usage, rates),
+    split,
+    sessionId: isRequest ? owner.thread.sessionId : owner.sessionId,
+    timeMs: owner.timeMs,
+    source: owner.source,
+    request: isRequest ? owner : undefined,
+    run: isRequest ? undefined : owner,
+  };
 }

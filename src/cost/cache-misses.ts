@@ -21,6 +21,11 @@ export interface TtlSwitch {
 
 export type TtlSwitches = Record<'mainTo1h' | 'mainTo5m' | 'subagentsTo1h' | 'subagentsTo5m', TtlSwitch>;
 
+export interface CacheUse {
+  misses: CacheMiss[];
+  otherTtl: TtlSwitches;
+}
+
 const FIVE_MINUTES_MS = 5 * 60_000;
 const HOUR_MS = 60 * 60_000;
 
@@ -30,7 +35,7 @@ export function noTtlSwitches(): TtlSwitches {
 }
 
 /** Finds the billed requests that wrote again what had been cached, and prices the other TTL from the recorded gaps. */
-export function examineCache({ segments }: Ledger): { misses: CacheMiss[]; otherTtl: TtlSwitches } {
+export function examineCache({ segments }: Ledger): CacheUse {
   const misses: CacheMiss[] = [];
   const otherTtl = noTtlSwitches();
   const hourly: boolean[] = [];

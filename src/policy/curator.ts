@@ -3,7 +3,7 @@
 import type { BuiltIn, OptionSpec } from './built-in.ts';
 import { asClientShows, INLINE_LIMIT_BYTES } from './client-limits.ts';
 import { curatorStage1 } from './curator-stage1.ts';
-import type { Call, NewText, Output } from './policy.ts';
+import { type Call, type NewText, type Output, replacedBy } from './policy.ts';
 
 export type CuratorOptions = {
   rawThreshold: number;
@@ -27,7 +27,7 @@ export const curator: BuiltIn<CuratorOptions> = {
   options: CURATOR_OPTIONS,
   create: (options) => ({
     overheadTokens: 0,
-    start: () => ({ after: (call, output) => ({ replacement: curate(call, output, options) }) }),
+    start: () => ({ after: (call, output) => replacedBy(curate(call, output, options)) }),
   }),
 };
 

@@ -2,7 +2,7 @@
 import type { RawOutput } from '../session/raw-output.ts';
 import type { BuiltIn } from './built-in.ts';
 import { asClientShows, FAILED_LIMIT_CHARS } from './client-limits.ts';
-import type { Call, NewText, Output } from './policy.ts';
+import { type Call, type NewText, type Output, replacedBy } from './policy.ts';
 
 export const outputLimit: BuiltIn<{ chars: number }> = {
   name: 'output-limit',
@@ -10,7 +10,7 @@ export const outputLimit: BuiltIn<{ chars: number }> = {
   options: { chars: { default: 8000, min: 4000, max: 128_000, about: 'The value of the setting' } },
   create: ({ chars }) => ({
     overheadTokens: 0,
-    start: () => ({ after: (call, output) => ({ replacement: limit(call, output, chars) }) }),
+    start: () => ({ after: (call, output) => replacedBy(limit(call, output, chars)) }),
   }),
 };
 

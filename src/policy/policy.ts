@@ -137,6 +137,10 @@ export function allow(reason: string): Decision {
   return { decision: 'allow', reason };
 }
 
+export function replacedBy(replacement: Replacement | undefined): Afterwards | undefined {
+  return replacement && { replacement };
+}
+
 export const NOT_MATCHED: Decision = allow('not-matched');
 export const SIZE_UNKNOWN: Decision = { decision: 'undetermined', reason: 'size-unknown' };
 export const NOT_ANALYSED: Decision = { decision: 'undetermined', reason: 'command-not-analysed' };

@@ -7,7 +7,7 @@ import { canonicalModel } from '../session/model.ts';
 import type { ToolResult } from '../session/session.ts';
 import { resolvePath } from '../shell/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { isUntouched, type Outcome } from './judge-calls.ts';
+import type { Judged, Outcome } from './judge-calls.ts';
 import type { Plan } from './plan.ts';
 import type { Step } from './step.ts';
 
@@ -29,21 +29,21 @@ interface Scale {
 }
 
 /** Turns a policy's outcomes into changes in tokens. */
-export function toInterventions(steps: Step[], outcomes: Outcome[], sizing: Sizing): Intervention[] {
+export function toInterventions(steps: Step[], { outcomes, touched }: Judged, sizing: Sizing): Intervention[] {
   const interventions: Intervention[] = [];
   // Files that the client saved for a preview that is now never shown.
   const neverSaved = new Set<string>();
-  steps.forEach((step, index) => {
+  const mayDropReads = touched.some(({ recorded }) => recorded.result?.shortened?.savedPath);
+  for (const step of mayDropReads ? steps : touched) {
     const { recorded } = step;
     const { result } = recorded;
-    const outcome = outcomes[index] as Outcome;
-    if (neverSaved.size === 0 && isUntouched(outcome)) return;
+    const outcome = outcomes[recorded.index] as Outcome;
     const { decision, replacement } = outcome;
     const contextBytes = Buffer.byteLength(decision.context ?? '') + Buffer.byteLength(outcome.context ?? '');
     const acts = decision.decision === 'deny' || replacement || typeof decision.rewrite === 'object';
     const dropped = neverSaved.size > 0 && readsAny(step, neverSaved);
     // A hook that was installed at the time has had its effect on the recorded bill already.
-    if (!result || result.hook !== undefined || (!acts && !dropped && contextBytes === 0)) return;
+    if (!result || result.hook !== undefined || (!acts && !dropped && contextBytes === 0)) continue;
 
     const scale = scaleOf(step, result, sizing.sizes);
     const change = dropped ? vanish(scale) : changeOf(step, result, outcome, scale, sizing);
@@ -62,7 +62,7 @@ export function toInterventions(steps: Step[], outcomes: Outcome[], sizing: Sizi
     if (savedPath && (decision.decision === 'deny' || inlined || replacement?.kind === 'vanished')) {
       neverSaved.add(resolvePath('/', savedPath));
     }
-  });
+  }
   return interventions;
 }
 
@@ -171,7 +171,6 @@ function narrow(
   if (view?.kind !== 'text' || view.lines === 0) return {};
   const end = Math.min(view.startLine + view.lines, window.offset + window.limit);
   const kept = Math.max(0, end - Math.max(view.startLine, window.offset));
-  if (kept >= view.lines) return {};
   return {
     affectedTokens: tokens,
     deltaTokens: tokens * (kept / view.lines - 1),

@@ -1,4 +1,5 @@
 import {
+  type Afterwards,
   type Decision,
   exceeds,
   type HookHealth,
@@ -27,43 +28,64 @@ export interface Outcome {
 }
 
 export interface Judged {
+  /** By call index. */
   outcomes: Outcome[];
+  /** The few steps that the policy acted on, let leak or could not decide. */
+  touched: Step[];
   health: HookHealth | undefined;
 }
+
+const IGNORED = outcomeOf(NOT_MATCHED, undefined);
 
 /** Takes a session's calls through a policy, in order. */
 export async function judgeCalls(policy: Policy, steps: Step[], onCall?: () => void): Promise<Judged> {
   const run = policy.start(replayHost());
   const outcomes: Outcome[] = [];
+  const touched: Step[] = [];
+  const { thresholds } = policy;
   let health: HookHealth | undefined;
   try {
     for (const step of steps) {
       const { call, files, output } = step;
-      // Built-ins answer at once, and awaiting every answer would cost more than they do.
-      let decision = run.before?.(call, files) ?? NOT_MATCHED;
-      if (decision instanceof Promise) decision = await decision;
-      if (narrowsNothing(decision, step)) decision = { ...decision, rewrite: undefined };
-      const asRecorded =
-        decision.decision !== 'deny' && decision.rewrite === undefined && step.recorded.result?.hook === undefined;
-      let after = output && asRecorded ? run.after?.(call, output, files) : undefined;
+      let decision = NOT_MATCHED;
+      if (run.before) {
+        // Built-ins answer at once, and awaiting every answer would cost more than they do.
+        const answer = run.before(call, files);
+        decision = answer instanceof Promise ? await answer : answer;
+        if (decision.rewrite && narrowsNothing(decision, step)) decision = { ...decision, rewrite: undefined };
+      }
+      let after = run.after && output && runsAsRecorded(decision, step) ? run.after(call, output, files) : undefined;
       if (after instanceof Promise) after = await after;
-
-      const outcome: Outcome = {
-        decision,
-        replacement: after?.replacement,
-        context: after?.context,
-        leak: undefined,
-        possibleLeak: undefined,
-        needless: false,
-      };
-      if (policy.thresholds) judgeSize(outcome, step, policy.thresholds);
-      outcomes.push(outcome);
       onCall?.();
+
+      if (decision === NOT_MATCHED && !after && !thresholds) {
+        outcomes.push(IGNORED);
+        continue;
+      }
+      const outcome = outcomeOf(decision, after);
+      if (thresholds && step.printed) judgeSize(outcome, step, thresholds);
+      outcomes.push(outcome);
+      if (!isUntouched(outcome)) touched.push(step);
     }
   } finally {
     health = run.end?.();
   }
-  return { outcomes, health };
+  return { outcomes, touched, health };
+}
+
+function outcomeOf(decision: Decision, after: Afterwards | undefined): Outcome {
+  return {
+    decision,
+    replacement: after?.replacement,
+    context: after?.context,
+    leak: undefined,
+    possibleLeak: undefined,
+    needless: false,
+  };
+}
+
+function runsAsRecorded({ decision, rewrite }: Decision, { recorded }: Step): boolean {
+  return decision !== 'deny' && rewrite === undefined && recorded.result?.hook === undefined;
 }
 
 /** A narrower window changes nothing when all that the Read printed still fits in it. */
@@ -96,7 +118,7 @@ export function isReplaced({ replacement, decision }: Outcome): boolean {
 }
 
 /** The usual case: the policy let the call be, and was right to. */
-export function isUntouched({ decision, replacement, context, leak, possibleLeak }: Outcome): boolean {
+function isUntouched({ decision, replacement, context, leak, possibleLeak }: Outcome): boolean {
   return (
     decision.decision === 'allow' &&
     !(decision.rewrite || decision.context || replacement || context || leak || possibleLeak)

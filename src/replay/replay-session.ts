@@ -1,4 +1,6 @@
 import { type ByReaction, byReaction } from '../cost/assumptions.ts';
+import { type Charge, chargesOf } from '../cost/bill.ts';
+import { type CacheUse, examineCache } from '../cost/cache-misses.ts';
 import { type CarryingCosts, carryingCosts } from '../cost/carrying-costs.ts';
 import { buildLedger, type Ledger } from '../cost/ledger.ts';
 import { planChanges } from '../cost/plan-changes.ts';
@@ -36,7 +38,9 @@ export interface Replay {
   prices: Prices;
   session: Session;
   billed: Billed;
+  charges: Charge[];
   ledger: Ledger;
+  cache: CacheUse;
   /** Worked out on first use: most sessions of a report have no call whose cost is asked for. */
   costs(): CarryingCosts;
   workspace: Workspace;
@@ -74,8 +78,9 @@ export async function replaySession(
   const policies: PolicyReplay[] = [];
   for (const { choice, policy } of engine.policies) {
     const judged = await judgeCalls(policy, steps, onCall);
+    const { outcomes, touched, health } = judged;
     warnOfFailures(judged, steps, warnings);
-    const interventions = toInterventions(steps, judged.outcomes, { policy, plan, sizes: ledger.sizes, workspace });
+    const interventions = toInterventions(steps, judged, { policy, plan, sizes: ledger.sizes, workspace });
     // A session that ran with our shunt has a shunt's standing text in its bill already.
     const overheadTokens = ({ thread }: Request): number =>
       policy.thresholds && session.withShunt.has(thread.sessionId) ? 0 : policy.overheadTokens;
@@ -89,7 +94,7 @@ export async function replaySession(
       }
       return shared;
     });
-    policies.push({ choice, policy, outcomes: judged.outcomes, health: judged.health, interventions, simulations });
+    policies.push({ choice, policy, outcomes, touched, health, interventions, simulations });
   }
   let costs: CarryingCosts | undefined;
   return {
@@ -97,7 +102,13 @@ export async function replaySession(
     prices,
     session,
     billed,
+    charges: chargesOf(
+      session.requests.filter(({ index }) => billed.requests[index]),
+      billed.runs,
+      prices,
+    ),
     ledger,
+    cache: examineCache(ledger),
     costs(): CarryingCosts {
       costs ??= carryingCosts(ledger);
       return costs;

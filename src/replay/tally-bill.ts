@@ -1,7 +1,6 @@
-import { type Charge, type CostSplit, chargesOfRequest, chargesOfRun, noCost } from '../cost/bill.ts';
-import { examineCache } from '../cost/cache-misses.ts';
+import { type CostSplit, noCost } from '../cost/bill.ts';
 import { sum } from '../session/lists.ts';
-import { formatSource, type Request, type Run, type Source } from '../session/session.ts';
+import { formatSource } from '../session/session.ts';
 import type { Warnings } from '../session/warnings.ts';
 import type { Replay } from './replay-session.ts';
 
@@ -28,36 +27,6 @@ export interface BillTally {
   firstMs: number;
   lastMs: number;
   unpricedModels: string[];
-}
-
-/** A charge, with whom it falls to. */
-export interface BilledCharge extends Charge {
-  sessionId: string;
-  timeMs: number | undefined;
-  source: Source;
-  request: Request | undefined;
-  run: Run | undefined;
-}
-
-export function billedCharges({ session, billed, prices }: Replay): BilledCharge[] {
-  const charges: BilledCharge[] = [];
-  const add = (
-    charge: Charge,
-    sessionId: string,
-    { timeMs, source }: Request | Run,
-    request?: Request,
-    run?: Run,
-  ): void => {
-    const { kind, model, priced, costUsd, split } = charge;
-    charges.push({ kind, model, priced, costUsd, split, sessionId, timeMs, source, request, run });
-  };
-  for (const request of session.requests) {
-    if (!billed.requests[request.index]) continue;
-    for (const charge of chargesOfRequest(request, prices)) add(charge, request.thread.sessionId, request, request);
-  }
-  for (const run of billed.runs)
-    for (const charge of chargesOfRun(run, prices)) add(charge, run.sessionId, run, undefined, run);
-  return charges;
 }
 
 export function emptyBill(): BillTally {
@@ -87,7 +56,7 @@ export function tallyBill(replay: Replay, warnings: Warnings): BillTally {
   const tally = emptyBill();
   const { sums } = tally;
   const sessionIds = new Set<string>();
-  for (const { kind, model, priced, costUsd, split, sessionId, timeMs, source } of billedCharges(replay)) {
+  for (const { kind, model, priced, costUsd, split, sessionId, timeMs, source } of replay.charges) {
     sums.costUsd += costUsd;
     if (kind !== 'unlogged') sums.loggedCostUsd += costUsd;
     if (kind === 'request') sums.requests++;
@@ -114,7 +83,7 @@ export function tallyBill(replay: Replay, warnings: Warnings): BillTally {
     if (reportedUsd === undefined) sums.unreported++;
     else sums.reportedCostUsd += reportedUsd;
   }
-  const { misses } = examineCache(replay.ledger);
+  const { misses } = replay.cache;
   sums.misses = misses.length;
   sums.missUsd = sum(misses, (miss) => miss.costUsd);
   sums.sessions = sessionIds.size;

@@ -3,7 +3,7 @@ import { callCostUsd } from '../cost/carrying-costs.ts';
 import { countLostErrorLines, errorLines } from '../policy/output-lines.ts';
 import type { HookHealth } from '../policy/policy.ts';
 import type { Request } from '../session/session.ts';
-import { isReplaced, isUntouched, type LeakShape, type Outcome } from './judge-calls.ts';
+import { isReplaced, type LeakShape, type Outcome } from './judge-calls.ts';
 import type { PolicyReplay, Replay } from './replay-session.ts';
 import type { Step } from './step.ts';
 
@@ -101,14 +101,14 @@ export function emptyPolicyTally(): PolicyTally {
   };
 }
 
-export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | undefined): PolicyTally {
+export function tallyPolicy(replay: Replay, run: PolicyReplay): PolicyTally {
   const tally = emptyPolicyTally();
   tally.health = run.health;
   const { sums } = tally;
   const deniedFiles = new Map<string, boolean>();
-  for (const step of replay.billedSteps) {
+  for (const step of run.touched) {
+    if (!replay.billed.requests[step.recorded.request.index]) continue;
     const outcome = run.outcomes[step.recorded.index] as Outcome;
-    if (isUntouched(outcome)) continue;
     countCall(sums, step, outcome, replay);
     if (outcome.decision.decision !== 'deny') continue;
     for (const file of replay.workspace.pathsDenied(step.recorded, outcome.decision.path)) {
@@ -125,6 +125,7 @@ export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | 
   }
   sums.netTokens = run.simulations.targeted.netTokens;
 
+  const paceMs = run.interventions.length > 0 ? medianPaceMs(replay.session.requests) : undefined;
   for (const reaction of REACTIONS) {
     const { extraTurns } = run.simulations[reaction];
     sums.extraTurns[reaction] = extraTurns;
@@ -186,7 +187,7 @@ function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcom
 const MAX_TURN_MS = 5 * 60_000;
 
 /** The median time from one response to the next while the model works alone. */
-export function medianPaceMs(requests: Request[]): number | undefined {
+function medianPaceMs(requests: Request[]): number | undefined {
   const gaps: number[] = [];
   for (const { previous, timeMs, added } of requests) {
     const gap = timeMs !== undefined && previous?.timeMs !== undefined ? timeMs - previous.timeMs : -1;

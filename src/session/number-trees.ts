@@ -4,11 +4,15 @@ type Tree = Record<string, number | object>;
 
 /** Adds each number in `more` to the one at the same place in `total`. */
 export function addNumbers<T extends object>(total: T, more: T): void {
-  const amounts = flattenNumbers(more);
-  fillNumbers(
-    total,
-    flattenNumbers(total).map((value, index) => value + (amounts[index] ?? 0)),
-  );
+  fillNumbers(total, addEach([flattenNumbers(total), flattenNumbers(more)]));
+}
+
+/** Adds lists up place by place. A shorter one counts as ending in zeros. */
+export function addEach(lists: number[][]): number[] {
+  const totals: number[] = [];
+  for (const list of lists)
+    for (let at = 0; at < list.length; at++) totals[at] = (totals[at] ?? 0) + (list[at] as number);
+  return totals;
 }
 
 /** The numbers in key order. They take a tenth of the memory this way. */

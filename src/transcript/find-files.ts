@@ -9,7 +9,7 @@ import {
   statSync,
 } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { compareText } from '../session/lists.ts';
 import { UsageError } from '../session/usage-error.ts';
 import type { Warnings } from '../session/warnings.ts';
@@ -54,18 +54,17 @@ export async function findFiles(
     if (!files.has(path)) files.set(path, { path, name, bytes: stats.size, modifiedMs: stats.mtimeMs });
   };
 
-  const walk = (real: string, name: string): void => {
+  const walk = (real: string, name: string, realPrefix = prefixOf(real), namePrefix = prefixOf(name)): void => {
     if (folders.has(real)) return;
     folders.add(real);
     const entries = attempt(name, warnings, () => readdirSync(real, { withFileTypes: true })) ?? [];
-    const [realPrefix, namePrefix] = [prefixOf(real), prefixOf(name)];
     for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
       const wanted = TRANSCRIPT.test(entry.name) || (withResultFiles && RESULT_FILE.test(entry.name));
       if ((!wanted && !entry.isDirectory() && !entry.isSymbolicLink()) || entry.name === 'tool-results') continue;
       const childName = namePrefix + entry.name;
       const child = realPrefix + entry.name;
       if (entry.isDirectory()) {
-        walk(child, childName);
+        walk(child, childName, child + sep, childName + sep);
         continue;
       }
       const found = attempt(childName, warnings, () => {

@@ -44,5 +44,5 @@ function expand(word: Argument, { variables, home }: Place): Argument[] {
       })),
     );
   }
-  return word.value === '' || words.some(({ value }) => value.includes('$')) ? [word] : words;
+  return words.some(({ value }) => value.includes('$')) ? [word] : words;
 }

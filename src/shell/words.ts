@@ -27,8 +27,8 @@ export function literal(value: string): Argument {
   return { value, kind: 'literal', tilde: false };
 }
 
-/** Stands for file names that another command supplies. */
-export const RUN_TIME_FILE: Argument = { ...literal(''), kind: 'variable' };
+/** Stands for words that another command supplies. It has a text because an empty pattern or script prints all. */
+export const RUN_TIME_FILE: Argument = { ...literal('$?'), kind: 'variable' };
 
 /** Reads a word. Scripts substituted into it are handed to `onScript`. */
 export function readWord(word: CommandArgument | Word, onScript: (script: ParsedScript) => void): Argument {

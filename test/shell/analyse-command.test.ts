@@ -64,6 +64,13 @@ test.each([
   );
 });
 
+test.each(['xargs -I{} grep {} f', 'xargs -I % grep -e % f', 'xargs -I{} grep -r {} .', 'find . -exec awk {} f \\;'])(
+  '`%s` is a search, because its pattern comes at run time',
+  (command) => {
+    expect(analyseCommand(command, '/p').reads).toEqual([]);
+  },
+);
+
 const PIECES = [
   ...'cat head tail sed awk grep rg nl tac wc tee rm mv cp git show checkout stash xargs find -exec sh bash -c eval cd pushd sudo timeout echo python3 perl node prettier --write for in do done if then fi while'.split(
     ' ',

@@ -14,10 +14,16 @@ const GIT_ACTION = new RegExp(`${WORD_START}(?:${GIT_ACTIONS})${WORD_END}`);
 // A filter with no file of its own, and redirections that write no file.
 const HARMLESS =
   /\| *(?:(?:head|tail)(?: +-n ?\+?\d+| +-\d+)?|wc +-l) *(?=$|[;&|)\n])|[12&]?> *\/dev\/null(?=$|[\s;&|)])|2>&1(?=$|[\s;&|)])/g;
+// A filter whose only argument is its script. The script stays, in case those quotes are not what they seem.
+const SCRIPTED_FILTER = /\| *(?:sed(?: -[nEr])?|awk)(?= '[^'\s<]*' *(?:$|[;&|)\n]))/g;
 // A commit or pull request message, passed the way Claude Code is told to.
 const MESSAGE = /(?<= (?:-m|--body) )"\$\(cat <<'EOF'\n(?:(?!EOF).*\n)*EOF\n *\)"/g;
 // A word that, as grep's pattern, matches every line.
-const MATCH_ALL = /(?:\s|-\w*e)(?:(?:\\?["'])+(?:\.\*?|\^|\\?\$)?(?:\\?["'])+|\\?(?:\.\*?|\^|\$))(?![\w/.])/;
+const MATCH_ALL = /(?:[\s(]|-\w*e)(?:[\\"']*(?:\.(?:[\\"']*\*)?|\^|\$)[\\"']*|[\\"']{2,}|["']$)(?=$|[\s;&|)<>`])/;
+const GREP = new RegExp(`${WORD_START}(?:e?grep|rg)${WORD_END}`);
+// Its pattern starts with a letter, unless a later -e gives another.
+const WORD_SEARCH =
+  /(?:grep|rg)(?=(?: -[nriIEFwhHvl]+| -[ABC] ?\d+| --include=(?:[\w*.]+|"[\w*.]+"))* ["']?\^?[A-Za-z])/g;
 const MAX_SKIPPED_CHARS = 4000;
 
 /**
@@ -26,16 +32,19 @@ const MAX_SKIPPED_CHARS = 4000;
  */
 export function mayTouchFiles(command: string): boolean {
   if (command.length > MAX_SKIPPED_CHARS || command.includes("$'")) return true;
-  // Quotes can split a program's name, as in `c"a"t`.
-  const words = command
-    .replace(MESSAGE, 'message')
-    .replace(HARMLESS, ' ')
-    .replace(/\\\n|["'\\]/g, '');
+  const words = unquoted(command.replace(MESSAGE, 'message').replace(HARMLESS, ' ').replace(SCRIPTED_FILTER, ' '));
   return (
     words.includes('>') ||
     PROGRAM.test(words) ||
     OPENS_FILE.test(words) ||
     (words.includes('git') && GIT_ACTION.test(words)) ||
-    (/grep|rg/.test(words) && MATCH_ALL.test(command))
+    (GREP.test(words) &&
+      MATCH_ALL.test(command) &&
+      (/\s-\w*e/.test(words) || GREP.test(unquoted(command.replace(WORD_SEARCH, 'search')))))
   );
+}
+
+/** Quotes can split a program's name, as in `c"a"t`. */
+function unquoted(text: string): string {
+  return text.replace(/\\\n|["'\\]/g, '');
 }

@@ -133,6 +133,23 @@ const command = fc
   .array(fc.tuple(fc.constantFrom(...PIECES), fc.constantFrom(' ', ' ', ' ', '')), { maxLength: 14 })
   .map((words) => words.flat().join(''));
 
+// Random words seldom fall into the few shapes that are skipped although they name a reader.
+const nearlySkipped = fc
+  .tuple(
+    fc.constantFrom('', 'ls | ', 'ls |', 'cat a | ', "sh -c 'ls | ", 'eval "', 'xargs -I x ', 'x=1 '),
+    fc.constantFrom('sed', 'sed -n', 'awk', 'grep', 'grep -rn', 'egrep', 'rg', 'g"r"ep', '/bin/grep', 'head', 'wc -l'),
+    fc.array(
+      fc.constantFrom(
+        ...`'p'|'1'|'p f'|'p<f'|''|"x"|x|f|.|^|-e|-e ''|-ie.|-A|-A2|--include=*.a|^x|2|-i|-5|<f|2>&1|;|'|"|$(grep . f)`.split(
+          '|',
+        ),
+      ),
+      { maxLength: 4 },
+    ),
+    fc.constantFrom('', ';', ";'", '"', ' | head', '\n'),
+  )
+  .map(([start, program, args, end]) => start + [program, ...args].join(' ') + end);
+
 test('fuzzed commands never crash, and putting the parse off changes nothing', () => {
   const view = ({ reads, writes, writesAnything, cwdAfter, program }) => ({
     reads,
@@ -143,12 +160,16 @@ test('fuzzed commands never crash, and putting the parse off changes nothing', (
   });
   fc.assert(
     fc.property(
-      fc.oneof({ arbitrary: command, weight: 9 }, { arbitrary: fc.string({ unit: 'binary' }), weight: 1 }),
+      fc.oneof(
+        { arbitrary: command, weight: 9 },
+        { arbitrary: nearlySkipped, weight: 9 },
+        { arbitrary: fc.string({ unit: 'binary' }), weight: 1 },
+      ),
       (text) => {
         expect(view(analyseWhenNeeded(text, '/p', '/h'))).toEqual(view(analyseCommand(text, '/p', '/h')));
       },
     ),
-    { numRuns: fc.readConfigureGlobal().numRuns * 50 },
+    { numRuns: fc.readConfigureGlobal().numRuns * 100 },
   );
 });
 

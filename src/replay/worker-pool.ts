@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import type { Plan } from './plan.ts';
 import { failureIn } from './replay-group.ts';
 import { abandon, groupOfThread, type SharedQueue } from './shared-queue.ts';
+import { tuneForBusyCores, youngGenerationMb } from './tune-v8.ts';
 
 /** What each worker is told once. */
 export interface WorkerSetup {
@@ -22,29 +22,19 @@ export interface WorkerPool<Result> {
   close(): Promise<void>;
 }
 
-/** Each thread optimises its own copy of the code. With all cores busy, doing so early costs more than it gains. */
-function delayOptimiser(): void {
-  // V8 complains of a flag that it lacks, so each is set only where it is known to exist.
-  const major = Number.parseInt(process.versions.node, 10);
-  if (major === 20) setFlagsFromString('--interrupt-budget=3000000');
-  else if (major >= 22 && major <= 26) setFlagsFromString('--invocation-count-for-turbofan=60000');
-}
-
 export async function startPool<Result>(
   script: string,
   workers: number,
   setup: WorkerSetup,
 ): Promise<WorkerPool<Result>> {
-  delayOptimiser();
+  tuneForBusyCores();
   const { Tinypool } = await import('tinypool');
-  // From Node 24 on, a worker would take about 100 MB more without this, and be no quicker.
-  const resourceLimits = { maxYoungGenerationSizeMb: 48 };
   const pool = new Tinypool({
     filename: script,
     minThreads: workers,
     maxThreads: workers,
     workerData: setup,
-    resourceLimits,
+    resourceLimits: { maxYoungGenerationSizeMb: youngGenerationMb(workers) },
   });
   // A worker that crashes fails its task, which is where we report it. The pool does not notice one that just exits.
   pool.on('error', () => {});

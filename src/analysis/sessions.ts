@@ -1,6 +1,6 @@
 import type { Collector } from '../replay/replay-group.ts';
 import { selectsAll } from '../replay/selection.ts';
-import { formatSource } from '../session/session.ts';
+import { AGENT_TOOLS, formatSource } from '../session/session.ts';
 
 export interface SessionSummary {
   sessionId: string;
@@ -56,7 +56,7 @@ export const sessionsCollector: Collector<SessionSummary[]> = {
     for (const { call, recorded } of replay.billedSteps) {
       const summary = summaryOf(call.sessionId);
       summary.denials = (summary.denials ?? 0) + Number(recorded.result?.hook === 'denied');
-      summary.delegations = (summary.delegations ?? 0) + Number(call.tool === 'Agent' || call.tool === 'Task');
+      summary.delegations = (summary.delegations ?? 0) + Number(AGENT_TOOLS.includes(call.tool));
     }
     return [...summaries.values()];
   },

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch/posix';
 import type { Call } from '../policy/policy.ts';
 import { asText } from '../session/fields.ts';
+import { AGENT_TOOLS } from '../session/session.ts';
 import { errorText, UsageError } from '../session/usage-error.ts';
 
 /** A hook's `matcher`: everything, a list of exact names, or an unanchored regular expression. */
@@ -22,8 +23,8 @@ export function toolMatcher(matcher: string, file: string): (tool: string) => bo
 }
 
 /** The subagent tool was renamed, and both names still match it. */
-function namesOf(tool: string): string[] {
-  return tool === 'Agent' || tool === 'Task' ? ['Agent', 'Task'] : [tool];
+function namesOf(tool: string): readonly string[] {
+  return AGENT_TOOLS.includes(tool) ? AGENT_TOOLS : [tool];
 }
 
 /** A hook's `if`: one permission rule, such as `Bash(cat *)` or `Read(src/**)`. */

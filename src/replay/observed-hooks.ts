@@ -3,7 +3,7 @@ import { haikuShunt } from '../policy/haiku-shunt.ts';
 import { exceeds, isWorker } from '../policy/policy.ts';
 import { asText } from '../session/fields.ts';
 import { bytesBeforeCleaning, isOurs, sizeInDenial } from '../session/marker.ts';
-import type { Request, ToolCall } from '../session/session.ts';
+import { AGENT_TOOLS, type Request, type ToolCall } from '../session/session.ts';
 import type { Replay } from './replay-session.ts';
 import type { Step } from './step.ts';
 
@@ -134,7 +134,7 @@ function classify(denied: Step, path: string, next: Map<Request, Request>, repla
       const reads = replay.workspace.pathsRead(call).includes(path);
       if (!reads && !mentions(call)) continue;
       idle = 0;
-      if (/^(Agent|Task|Skill)$/.test(call.tool) && windows === 0) return 'delegate';
+      if ((AGENT_TOOLS.includes(call.tool) || call.tool === 'Skill') && windows === 0) return 'delegate';
       const lines = reads ? (replay.steps[call.index]?.printed?.minLines ?? 0) : 0;
       if (lines > 0) windows++;
       linesRead += lines;

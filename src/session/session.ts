@@ -79,6 +79,9 @@ export interface ToolCall {
   result: ToolResult | undefined;
 }
 
+/** The tool that starts a subagent, under its name and its earlier one. */
+export const AGENT_TOOLS: readonly string[] = ['Agent', 'Task'];
+
 export interface ToolResult {
   /** What the model saw. Empty for a successful call other than Bash, unless the session was read with its text. */
   text: string;

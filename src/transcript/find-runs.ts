@@ -1,5 +1,5 @@
 import { compareText, sum } from '../session/lists.ts';
-import type { ModelUsage, Request, Run } from '../session/session.ts';
+import { AGENT_TOOLS, type ModelUsage, type Request, type Run } from '../session/session.ts';
 import { noUsage, promptTokens, type Usage, writtenTokens } from '../session/usage.ts';
 import type { ClientTotal, FileLog } from './file-log.ts';
 import { addToModel, type UsageByModel } from './read-usage.ts';
@@ -134,9 +134,7 @@ function ownShareOfResult({ total, requests }: Claim): UsageByModel | undefined 
   const version = (total.clientVersion ?? '').split('.').map(Number);
   const order = ACCUMULATES_FROM.map((part, index) => (version[index] ?? 0) - part).find((gap) => gap !== 0) ?? 0;
   const model = requests[0]?.model;
-  const delegated = requests.some((request) =>
-    request.calls.some((call) => call.tool === 'Agent' || call.tool === 'Task'),
-  );
+  const delegated = requests.some((request) => request.calls.some((call) => AGENT_TOOLS.includes(call.tool)));
   if (!(order >= 0) || !total.mainUsage || !model || total.compacted || delegated) return undefined;
   return new Map([...(total.models ?? []), [model, total.mainUsage]]);
 }

@@ -44,7 +44,8 @@ export const sessionsCollector: Collector<SessionSummary[]> = {
       summary.source ??= formatSource(source);
       summary.startMs ??= timeMs ?? null;
       summary.costUsd += costUsd;
-      summary.lowerBound ||= !priced || (request?.placeholderOutput === true && !corrected.has(request));
+      summary.lowerBound ||=
+        !priced || request?.damagedUsage === true || (request?.placeholderOutput === true && !corrected.has(request));
       if (kind !== 'request') continue;
       summary.requests++;
       summary.denials ??= 0;

@@ -17,6 +17,7 @@ export interface BillSums {
   bashCalls: number;
   /** Requests with a placeholder output count that no total corrects. */
   placeholderRequests: number;
+  damagedRequests: number;
   misses: number;
   missUsd: number;
   split: CostSplit;
@@ -41,6 +42,7 @@ export function emptyBill(): BillTally {
       calls: 0,
       bashCalls: 0,
       placeholderRequests: 0,
+      damagedRequests: 0,
       misses: 0,
       missUsd: 0,
       split: noCost(),
@@ -78,6 +80,7 @@ export function tallyBill(replay: Replay, warnings: Warnings): BillTally {
     const isBilled = billed.requests[request.index] === true;
     if (isBilled !== covered.has(request)) sums.unreported++;
     if (isBilled && request.placeholderOutput && !covered.has(request)) sums.placeholderRequests++;
+    if (isBilled && request.damagedUsage) sums.damagedRequests++;
   }
   for (const { reportedUsd } of billed.runs) {
     if (reportedUsd === undefined) sums.unreported++;

@@ -67,7 +67,7 @@ export function abPage(result: AbResult): Page {
       arms.map(([name, arm]) => armRow(name, arm)),
     ),
     low > 0 &&
-      line(toned('warn', `The cost of ${counted(low, 'run')} is a lower bound: output counts or prices are missing.`)),
+      line(toned('warn', `The cost of ${counted(low, 'run')} is a lower bound: token counts or prices are missing.`)),
     GAP,
     labelled(
       'Median',

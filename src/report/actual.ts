@@ -14,9 +14,10 @@ export interface Actual {
   sessions: number;
   requests: number;
   unpricedModels: string[];
-  /** Some output counts are placeholders that nothing corrects, or some model has no price. */
+  /** Some output counts are placeholders that nothing corrects, some counts are unreadable, or some model has no price. */
   lowerBound: boolean;
   placeholderRequests: number;
+  damagedRequests: number;
   calls: number;
   bashCalls: number;
   firstDay: string | null;
@@ -43,8 +44,9 @@ export function describeHistory({ tally: { bill }, plan }: Replayed<unknown>, de
       sessions: sums.sessions,
       requests: sums.requests,
       unpricedModels,
-      lowerBound: sums.placeholderRequests > 0 || unpricedModels.length > 0,
+      lowerBound: sums.placeholderRequests + sums.damagedRequests > 0 || unpricedModels.length > 0,
       placeholderRequests: sums.placeholderRequests,
+      damagedRequests: sums.damagedRequests,
       calls: sums.calls,
       bashCalls: sums.bashCalls,
       firstDay: Number.isFinite(firstMs) ? dayOf(firstMs) : null,
@@ -67,10 +69,11 @@ export function billLine({ costUsd, lowerBound }: Actual): Block {
   return labelled('Actual bill', [strong(usd(costUsd)), bound, dim(' at API list prices; subscriptions differ')]);
 }
 
-export function lowerBoundNote({ placeholderRequests, unpricedModels }: Actual): Block | false {
+export function lowerBoundNote({ placeholderRequests, damagedRequests, unpricedModels }: Actual): Block | false {
   const causes = [
     placeholderRequests > 0 &&
       `${count(placeholderRequests)} ${placeholderRequests === 1 ? 'request lacks its' : 'requests lack their'} true output count`,
+    damagedRequests > 0 && `token counts are unreadable in ${counted(damagedRequests, 'request')}`,
     unpricedModels.length > 0 && `there is no price for ${unpricedModels.join(', ')}`,
   ].filter(Boolean);
   return causes.length > 0 && line(toned('warn', `The bill is a lower bound: ${causes.join(', and ')}.`));

@@ -58,6 +58,8 @@ export interface Request extends Tariff {
   extras: ModelUsage[];
   /** The output count is the one streamed before the answer was written. */
   placeholderOutput: boolean;
+  /** No row gave usable token counts, so some were read as 0. */
+  damagedUsage: boolean;
   /** Bytes of text and tool input in the response. Thinking is left out. */
   outputBytes: number;
   thought: boolean;

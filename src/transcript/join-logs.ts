@@ -101,6 +101,7 @@ function absorb(kept: Draft, other: Draft): void {
   request.timeMs ??= other.request.timeMs;
   request.fast ||= other.request.fast;
   request.usRegion ||= other.request.usRegion;
+  request.damagedUsage &&= other.request.damagedUsage;
   request.thought ||= other.request.thought;
   request.outputBytes = Math.max(request.outputBytes, other.request.outputBytes);
   if (other.request.extras.length > request.extras.length) request.extras = other.request.extras;

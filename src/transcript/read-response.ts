@@ -26,6 +26,7 @@ export function newRequest(id: string, message: Fields, at: Position, source: So
     prompt: usage,
     extras: [],
     placeholderOutput: false,
+    damagedUsage: true,
     outputBytes: 0,
     thought: false,
     calls: [],
@@ -50,6 +51,7 @@ export function takeUsage(draft: Draft, message: Fields): boolean {
     if (firstPass) request.prompt = firstPass;
     if (extras.length >= request.extras.length) request.extras = extras;
   }
+  if (sound) request.damagedUsage = false;
   return sound;
 }
 

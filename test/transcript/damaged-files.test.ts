@@ -75,13 +75,22 @@ test.each([
 });
 
 test.each([-5, '100', 1.5, 1e300, null, undefined, {}])(
-  'an output count of %j is read as 0, with a warning',
+  'an output count of %j is read as 0, with a warning, and the bill is a lower bound',
   async (count) => {
     const found = await figures(changed((rows) => Object.assign(rows[1].message.usage, { output_tokens: count })));
     expect(found.figures.actual.costUsd).toBeCloseTo((await figures(clean)).figures.actual.costUsd - 0.002, 9);
+    expect(found.figures.actual).toMatchObject({ lowerBound: true, damagedRequests: 1 });
     expect(found.warnings).toMatchObject([{ code: 'bad-usage', sources: [expect.stringMatching(/:2$/)] }]);
   },
 );
+
+test('a damaged count that another row of the response gives leaves the bill exact', async () => {
+  const damaged = changed((rows) => {
+    rows.splice(1, 0, { ...rows[1], uuid: 'first-row', message: { ...rows[1].message, content: [], usage: {} } });
+  });
+  const { costUsd } = (await figures(clean)).figures.actual;
+  expect((await figures(damaged)).figures.actual).toMatchObject({ costUsd, lowerBound: false });
+});
 
 test.each([
   ['empty', '', 'empty-file', /empty/],

@@ -38,14 +38,15 @@ export const sessionsCollector: Collector<SessionSummary[]> = {
       summaries.set(sessionId, summary);
       return summary;
     };
-    const corrected = new Set(billed.runs.flatMap((run) => run.requests));
     for (const { sessionId, kind, costUsd, priced, timeMs, source, request } of replay.charges) {
       const summary = summaryOf(sessionId);
       summary.source ??= formatSource(source);
       summary.startMs ??= timeMs ?? null;
       summary.costUsd += costUsd;
       summary.lowerBound ||=
-        !priced || request?.damagedUsage === true || (request?.placeholderOutput === true && !corrected.has(request));
+        !priced ||
+        request?.damagedUsage === true ||
+        (request?.placeholderOutput === true && !billed.covered.has(request));
       if (kind !== 'request') continue;
       summary.requests++;
       summary.denials ??= 0;

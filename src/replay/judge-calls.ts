@@ -52,7 +52,7 @@ export async function judgeCalls(policy: Policy, steps: Step[], onCall?: () => v
         // Built-ins answer at once, and awaiting every answer would cost more than they do.
         const answer = run.before(call, files);
         decision = answer instanceof Promise ? await answer : answer;
-        if (decision.rewrite && narrowsNothing(decision, step)) decision = { ...decision, rewrite: undefined };
+        if (narrowsNothing(decision, step)) decision = { ...decision, rewrite: undefined };
       }
       let after = run.after && output && runsAsRecorded(decision, step) ? run.after(call, output, files) : undefined;
       if (after instanceof Promise) after = await after;
@@ -63,7 +63,7 @@ export async function judgeCalls(policy: Policy, steps: Step[], onCall?: () => v
         continue;
       }
       const outcome = outcomeOf(decision, after);
-      if (thresholds && step.printed) judgeSize(outcome, step, thresholds);
+      if (thresholds) judgeSize(outcome, step, thresholds);
       outcomes.push(outcome);
       if (!isUntouched(outcome)) touched.push(step);
     }

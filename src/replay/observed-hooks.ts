@@ -92,7 +92,7 @@ export function observeHooks(replay: Replay): ObservedHooks {
     if (reaction) plugin.reactions[reaction]++;
     minLines = sizeInDenial(result.text)?.minLines ?? minLines;
   }
-  for (const { index, thread } of session.withShunt.size > 0 ? session.requests : []) {
+  for (const { index, thread } of session.requests) {
     if (replay.billed.requests[index] && session.withShunt.has(thread.sessionId)) pluginSessions.add(thread.sessionId);
   }
   plugin.sessions = pluginSessions.size;

@@ -6,6 +6,8 @@ export interface Billed {
   /** By request index. */
   requests: boolean[];
   runs: Run[];
+  /** The requests that those runs' own totals cover. */
+  covered: Set<Request>;
 }
 
 export function selectsAll(selection: Selection): boolean {
@@ -25,12 +27,11 @@ export function selectBilled(
     if (timeMs === undefined && source) warnings.add('undated-request', formatSource(source));
     return timeMs !== undefined && timeMs >= (sinceMs ?? -Infinity) && timeMs < (untilMs ?? Infinity);
   };
-  return {
-    requests: session.requests.map(({ thread, timeMs, source }: Request) => selects(thread.sessionId, timeMs, source)),
-    runs: session.runs.filter((run) =>
-      selects(run.sessionId, run.timeMs, run.requests.length === 0 ? run.source : undefined),
-    ),
-  };
+  const requests = session.requests.map(({ thread, timeMs, source }) => selects(thread.sessionId, timeMs, source));
+  const runs = session.runs.filter((run) =>
+    selects(run.sessionId, run.timeMs, run.requests.length === 0 ? run.source : undefined),
+  );
+  return { requests, runs, covered: new Set(runs.flatMap((run) => run.requests)) };
 }
 
 /** Matches part of a project's path, also as Claude Code spells it in a folder's name. */

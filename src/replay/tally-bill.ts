@@ -75,7 +75,7 @@ export function tallyBill(replay: Replay, warnings: Warnings): BillTally {
     if (!tally.unpricedModels.includes(model)) tally.unpricedModels.push(model);
   }
 
-  const covered = new Set(billed.runs.flatMap((run) => run.requests));
+  const { covered } = billed;
   for (const request of session.requests) {
     const isBilled = billed.requests[request.index] === true;
     if (isBilled !== covered.has(request)) sums.unreported++;

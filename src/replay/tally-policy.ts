@@ -101,7 +101,7 @@ export function emptyPolicyTally(): PolicyTally {
   };
 }
 
-export function tallyPolicy(replay: Replay, run: PolicyReplay): PolicyTally {
+export function tallyPolicy(replay: Replay, run: PolicyReplay, paceMs: number | undefined): PolicyTally {
   const tally = emptyPolicyTally();
   tally.health = run.health;
   const { sums } = tally;
@@ -125,7 +125,6 @@ export function tallyPolicy(replay: Replay, run: PolicyReplay): PolicyTally {
   }
   sums.netTokens = run.simulations.targeted.netTokens;
 
-  const paceMs = run.interventions.length > 0 ? medianPaceMs(replay.session.requests) : undefined;
   for (const reaction of REACTIONS) {
     const { extraTurns } = run.simulations[reaction];
     sums.extraTurns[reaction] = extraTurns;
@@ -187,7 +186,7 @@ function countCall(sums: PolicySums, { recorded, output }: Step, outcome: Outcom
 const MAX_TURN_MS = 5 * 60_000;
 
 /** The median time from one response to the next while the model works alone. */
-function medianPaceMs(requests: Request[]): number | undefined {
+export function medianPaceMs(requests: Request[]): number | undefined {
   const gaps: number[] = [];
   for (const { previous, timeMs, added } of requests) {
     const gap = timeMs !== undefined && previous?.timeMs !== undefined ? timeMs - previous.timeMs : -1;

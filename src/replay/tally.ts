@@ -4,7 +4,7 @@ import type { Warnings } from '../session/warnings.ts';
 import { nothingObserved, type ObservedHooks, observeHooks } from './observed-hooks.ts';
 import type { Replay } from './replay-session.ts';
 import { type BillTally, emptyBill, tallyBill } from './tally-bill.ts';
-import { emptyPolicyTally, type PolicyTally, tallyPolicy } from './tally-policy.ts';
+import { emptyPolicyTally, medianPaceMs, type PolicyTally, tallyPolicy } from './tally-policy.ts';
 
 /** What every command needs of a replay, as plain data with none of the session's text. */
 export interface Tally {
@@ -21,6 +21,7 @@ export interface PackedTally extends Omit<BillTally, 'sums'> {
 }
 
 export function tallyReplay(replay: Replay, warnings: Warnings): PackedTally {
+  const paceMs = medianPaceMs(replay.session.requests);
   const bill = tallyBill(replay, warnings);
   return {
     ...bill,
@@ -29,7 +30,7 @@ export function tallyReplay(replay: Replay, warnings: Warnings): PackedTally {
       // Most policies do nothing in most sessions.
       if (run.touched.length === 0 && run.policy.overheadTokens === 0)
         return { sums: [], sessions: [], health: run.health };
-      const { sums, sessions, health } = tallyPolicy(replay, run);
+      const { sums, sessions, health } = tallyPolicy(replay, run, paceMs);
       return { sums: flattenNumbers(sums), sessions, health };
     }),
   };

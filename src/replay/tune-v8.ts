@@ -1,23 +1,21 @@
 import { setFlagsFromString } from 'node:v8';
 
 // Each thread optimises its own copy of the code. With no core to spare, doing so eagerly costs more than it gains.
-const OPTIMISER_20 = [
-  '--interrupt-budget=1000000',
-  '--max-inlined-bytecode-size-cumulative=0',
-  '--no-parallel-scavenge',
-];
+const OPTIMISER_20 = ['--interrupt-budget=1000000', '--max-inlined-bytecode-size-cumulative=0'];
 const OPTIMISER_22 = ['--invocation-count-for-turbofan=60000'];
+// Helper threads of the collector would only wait for a core.
+const SCAVENGER = '--no-parallel-scavenge';
 // Left alone, each thread's heap grows to four times what it holds.
 const HEAP = '--heap-growing-percent=50';
 
 /** V8 complains of a flag that it lacks, so each is set only where it is known to exist. */
 export function tuneForBusyCores(): void {
   const major = Number.parseInt(process.versions.node, 10);
-  const flags = major === 20 ? OPTIMISER_20 : major >= 22 && major <= 26 ? [...OPTIMISER_22, HEAP] : [];
+  const flags = major === 20 ? [...OPTIMISER_20, SCAVENGER] : major >= 22 && major <= 26 ? [...OPTIMISER_22, HEAP] : [];
   for (const flag of flags) setFlagsFromString(flag);
 }
 
-/** From Node 24 on, a worker would take about 100 MB more without a limit, and be no quicker. */
+/** From Node 24 on, a worker would take about 100 MB more without a limit, and be no quicker. Several get less each. */
 export function youngGenerationMb(workers: number): number {
   return workers > 1 ? 24 : 48;
 }

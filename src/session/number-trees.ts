@@ -26,7 +26,7 @@ export function flattenNumbers(tree: object, numbers: number[] = []): number[] {
 }
 
 /** Puts flattened numbers back into a tree of the same shape. Returns how many it has used. */
-export function fillNumbers(tree: object, numbers: ArrayLike<number>, used = 0): number {
+export function fillNumbers(tree: object, numbers: number[], used = 0): number {
   let next = used;
   for (const key in tree) {
     const value = (tree as Tree)[key];

@@ -67,7 +67,7 @@ rmSync('dist', { recursive: true, force: true });
 const commandsApart = {
   name: 'commands-apart',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\/(commands\/|print\.ts$)/ }, ({ path }) => ({
+    bundler.onResolve({ filter: /^\.\.?\/(commands\/|print\.ts$)/ }, ({ path }) => ({
       path: `./${basename(path, '.ts')}.js`,
       external: true,
     })),

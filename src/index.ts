@@ -2,17 +2,26 @@
 import type { ReplayResult } from './library/replay.ts';
 import type { ReplayOptions } from './library/replay-options.ts';
 
+export type { PolicyResult } from './advice/policy-result.ts';
 export type { Warning } from './base/warnings.ts';
-export type { PolicyResult } from './features/report/policy-result.ts';
 export type { PolicyInput } from './library/choose-policy.ts';
-export * from './own-policy/policy-api.ts';
-export type { PhaseContext, PolicyDefinition, PolicyFiles } from './policy/define-policy.ts';
-export type { Install } from './policy/install.ts';
-export type { OptionSpec, Options } from './policy/options.ts';
-export type { Afterwards, Call, Decision, Host, Output, Thresholds, Traits, Wrapped } from './policy/policy.ts';
+export type { PhaseContext, PolicyDefinition, PolicyFiles } from './policy-contract/define-policy.ts';
+export type { Install } from './policy-contract/install.ts';
+export type { OptionSpec, Options } from './policy-contract/options.ts';
+export type {
+  Afterwards,
+  Call,
+  Decision,
+  Host,
+  Output,
+  Thresholds,
+  Traits,
+  Wrapped,
+} from './policy-contract/policy.ts';
 export type { FileFacts, FileState } from './session/files.ts';
 export type { RawOutput } from './session/raw-output.ts';
 export type { CommandAnalysis, FileRead, Operand, Range, ShellShape } from './shell/analysis.ts';
+export * from './user-policy/policy-api.ts';
 export type { ReplayOptions, ReplayResult };
 
 /** Replays transcripts through policies, and resolves to what `hookreplay report --json` prints. */

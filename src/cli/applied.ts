@@ -1,8 +1,8 @@
 // What `apply` and `verify` both start from.
 import { join, resolve } from 'node:path';
+import { AppliedRecord, type Scope } from '../applied/record.ts';
 import { dataFolder } from '../base/own-folders.ts';
-import { AppliedRecord, type Scope } from '../features/apply/record.ts';
-import { userFolders } from '../hook/project-files.ts';
+import { userFolders } from '../user-hooks/project-files.ts';
 
 export function appliedRecord(): AppliedRecord {
   return new AppliedRecord(dataFolder());

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Assessment } from '../advice/assess.ts';
+import type { ReportOptions } from '../advice/report.ts';
+import { neverRan } from '../advice/verdict.ts';
 import { EXIT_USAGE } from '../base/usage-error.ts';
-import { Assessment } from '../features/report/assess.ts';
-import type { ReportOptions } from '../features/report/report.ts';
-import { neverRan } from '../features/report/verdict.ts';
-import type { HookHealth } from '../policy/policy.ts';
-import type { Plan } from '../replay/plan.ts';
-import { selectsAll } from '../replay/selection.ts';
+import type { HookHealth } from '../policy-contract/policy.ts';
+import type { Plan } from '../record/plan.ts';
+import { selectsAll } from '../record/selection.ts';
 import { DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
 import type { ReplayFlags } from './flags.ts';
 import { findTranscripts, readHistory } from './read-history.ts';

@@ -1,9 +1,9 @@
 import { UsageError } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
-import type { HookConfig } from '../hook/hook-config.ts';
-import { type HookEvent, type HookSettings, OPTIONAL_EVENTS, USUAL_EVENTS } from '../hook/hook-source.ts';
+import type { PolicyChoice } from '../policies/parse-policy.ts';
 import { printable } from '../render/printable.ts';
-import type { PolicyChoice } from '../replay/parse-policy.ts';
+import type { HookConfig } from '../user-hooks/hook-config.ts';
+import { type HookEvent, type HookSettings, OPTIONAL_EVENTS, USUAL_EVENTS } from '../user-hooks/hook-source.ts';
 import { confirm } from './confirm.ts';
 import type { HookFlags } from './hook-flags.ts';
 
@@ -48,8 +48,8 @@ async function agreeToInstalled(
   { yes, redact }: HookFlags & { redact?: boolean },
 ): Promise<string> {
   const [{ loadInstalled }, { userFolders }] = await Promise.all([
-    import('../hook/installed.ts'),
-    import('../hook/project-files.ts'),
+    import('../user-hooks/installed.ts'),
+    import('../user-hooks/project-files.ts'),
   ]);
   const [folder = ''] = userFolders();
   // The replay reads the same files, and warns then.

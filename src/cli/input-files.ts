@@ -1,4 +1,4 @@
-import type { PolicyChoice } from '../replay/parse-policy.ts';
+import type { PolicyChoice } from '../policies/parse-policy.ts';
 import type { ReplayFlags } from './flags.ts';
 
 /** The files that flags name for reading, which no output may replace. */

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { dateRange } from '../base/days.ts';
 import { UsageError } from '../base/usage-error.ts';
+import { definitionOf, isDefined, isUsersOwn, type PolicyChoice, parsePolicy } from '../policies/parse-policy.ts';
 import { BUILT_IN_PRICES, type PriceTable } from '../pricing/prices.ts';
-import { definitionOf, isDefined, isUsersOwn, type PolicyChoice, parsePolicy } from '../replay/parse-policy.ts';
-import type { Plan, Selection } from '../replay/plan.ts';
+import type { Plan, Selection } from '../record/plan.ts';
 import { canonicalModel } from '../session/model.ts';
 import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
 import type { ReplayFlags } from './flags.ts';

@@ -1,11 +1,11 @@
 import { createSummariser } from '../anthropic/summariser.ts';
 import { UsageError } from '../base/usage-error.ts';
-import { mergeSamples, type Sample, sampleCollector } from '../features/live/live-sample.ts';
-import { describeSending, type LiveMeasurement, measureSummaries } from '../features/live/measure-summaries.ts';
+import { mergeSamples, type Sample, sampleCollector } from '../live/live-sample.ts';
+import { describeSending, type LiveMeasurement, measureSummaries } from '../live/measure-summaries.ts';
 import { Prices } from '../pricing/prices.ts';
+import type { Plan } from '../record/plan.ts';
 import { bytes, count, counted, usd } from '../render/format.ts';
 import { printable } from '../render/printable.ts';
-import type { Plan } from '../replay/plan.ts';
 import { confirm } from './confirm.ts';
 import { readHistory, type Transcripts } from './read-history.ts';
 

@@ -1,6 +1,6 @@
+import { SCHEMA_VERSION } from '../advice/actual.ts';
 import { breathe } from '../base/breathe.ts';
 import type { Warning } from '../base/warnings.ts';
-import { SCHEMA_VERSION } from '../features/report/actual.ts';
 import { count } from '../render/format.ts';
 import { loadScreens } from '../render/load-screens.ts';
 import { toMarkdown } from '../render/markdown.ts';

@@ -1,6 +1,6 @@
-import type { AuditReport } from '../features/audit/audit-report.ts';
-import type { Assessment } from '../features/report/assess.ts';
-import type { Report } from '../features/report/report.ts';
+import type { Assessment } from '../advice/assess.ts';
+import type { Report } from '../advice/report.ts';
+import type { AuditReport } from '../breakdown/audit-report.ts';
 import { sharePage } from '../features/share/share-page.ts';
 import { buildSharedReport } from '../features/share/shared-report.ts';
 import type { Page } from '../render/page.ts';

@@ -1,15 +1,15 @@
 import { Tinypool } from 'tinypool';
 import { Warnings } from '../base/warnings.ts';
-import { ASKED_AHEAD } from '../features/audit/asked-ahead.ts';
+import { ASKED_AHEAD } from '../breakdown/asked-ahead.ts';
 import { casesCollector } from '../features/capture/collect-cases.ts';
-import { sampleCollector } from '../features/live/live-sample.ts';
 import type { Read } from '../history/read-entry.ts';
 import { readBatch } from '../history/read-many.ts';
 import type { SessionFiles } from '../history/stored-session.ts';
 import type { WorkerSetup } from '../history/worker-pool.ts';
+import { sampleCollector } from '../live/live-sample.ts';
 import { Prices } from '../pricing/prices.ts';
-import { loadPolicy } from '../replay/load-policy.ts';
-import type { Collector } from '../replay/replay-session.ts';
+import { loadPolicy } from '../record/load-policy.ts';
+import type { Collector } from '../record/replay-session.ts';
 
 const COLLECTORS: Collector<unknown, unknown>[] = [sampleCollector, casesCollector];
 

@@ -1,10 +1,10 @@
 import type { Warnings } from '../base/warnings.ts';
+import type { PolicyChoice } from '../policies/parse-policy.ts';
 import type { HoleTotal } from '../pricing/holes.ts';
 import type { Prices } from '../pricing/prices.ts';
-import { type LoadedPolicy, loadPolicy } from '../replay/load-policy.ts';
-import type { PolicyChoice } from '../replay/parse-policy.ts';
-import type { Plan } from '../replay/plan.ts';
-import type { Question } from '../replay/session-view.ts';
+import { type LoadedPolicy, loadPolicy } from '../record/load-policy.ts';
+import type { Plan } from '../record/plan.ts';
+import type { Question } from '../record/session-view.ts';
 import type { Reading } from './read-entry.ts';
 import type { SessionStore, StoreOptions } from './session-store.ts';
 import type { StoredSession } from './stored-session.ts';

@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import { compareText } from '../base/lists.ts';
 import type { Warnings } from '../base/warnings.ts';
+import { isDefined, runsCommands } from '../policies/parse-policy.ts';
 import { holesOfSearch } from '../pricing/holes.ts';
 import { Prices, warnOfUnusedPrices } from '../pricing/prices.ts';
-import { loadPolicy } from '../replay/load-policy.ts';
-import { isDefined, runsCommands } from '../replay/parse-policy.ts';
-import type { Plan } from '../replay/plan.ts';
-import { BILL_QUESTION } from '../replay/tally-bill.ts';
+import { loadPolicy } from '../record/load-policy.ts';
+import type { Plan } from '../record/plan.ts';
+import { BILL_QUESTION } from '../record/tally-bill.ts';
 import { canonicalModel } from '../session/model.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { endsBefore, groupFiles } from '../transcript/group-files.ts';

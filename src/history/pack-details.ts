@@ -1,4 +1,4 @@
-import type { CallRecord, ChargeRecord, Details, RequestRecord } from '../replay/session-record.ts';
+import type { CallRecord, ChargeRecord, Details, RequestRecord } from '../record/session-record.ts';
 import type { Source } from '../session/session.ts';
 import { Packer, Unpacker } from './packing.ts';
 

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { sum } from '../base/lists.ts';
 import { mapSideBySide } from '../base/side-by-side.ts';
-import { crossesThreads, runsCommands } from '../replay/parse-policy.ts';
+import { crossesThreads, runsCommands } from '../policies/parse-policy.ts';
 import { type Read, type Reading, readEntry } from './read-entry.ts';
 import type { SessionFiles } from './stored-session.ts';
 import type { WorkerPool } from './worker-pool.ts';

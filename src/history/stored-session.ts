@@ -1,8 +1,8 @@
 import type { Prices } from '../pricing/prices.ts';
-import type { Selection } from '../replay/plan.ts';
-import { coverage } from '../replay/selection.ts';
-import type { Head } from '../replay/session-record.ts';
-import { type Question, type RecordSource, SessionView } from '../replay/session-view.ts';
+import type { Selection } from '../record/plan.ts';
+import { coverage } from '../record/selection.ts';
+import type { Head } from '../record/session-record.ts';
+import { type Question, type RecordSource, SessionView } from '../record/session-view.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import type { Entry } from './entry.ts';
 import { unpackDetails } from './pack-details.ts';

@@ -1,7 +1,7 @@
 import { addNumbers } from '../base/number-trees.ts';
 import { mergeHoles } from '../pricing/holes.ts';
-import { BILL_QUESTION, type BillSums, noBillSums, type SessionBill } from '../replay/tally-bill.ts';
-import { nothingObserved, type ObservedHooks } from '../replay/tally-observed.ts';
+import { nothingObserved, type ObservedHooks } from '../record/calls/tally-observed.ts';
+import { BILL_QUESTION, type BillSums, noBillSums, type SessionBill } from '../record/tally-bill.ts';
 import type { History } from './history.ts';
 
 export interface TotalBill extends Pick<SessionBill, 'holes' | 'unpricedModels' | 'firstMs' | 'lastMs'> {

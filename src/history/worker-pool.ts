@@ -1,5 +1,5 @@
-import type { PolicyChoice } from '../replay/parse-policy.ts';
-import type { Plan } from '../replay/plan.ts';
+import type { PolicyChoice } from '../policies/parse-policy.ts';
+import type { Plan } from '../record/plan.ts';
 import { failureIn, type Read } from './read-entry.ts';
 import type { SessionFiles } from './stored-session.ts';
 

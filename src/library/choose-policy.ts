@@ -1,9 +1,9 @@
 import { asFields } from '../base/fields.ts';
 import { UsageError } from '../base/usage-error.ts';
-import { checkDefinition } from '../own-policy/check-definition.ts';
-import type { PolicyDefinition } from '../policy/define-policy.ts';
-import { defaultOptions, type Options } from '../policy/options.ts';
-import { type PolicyChoice, parsePolicy, withOptions } from '../replay/parse-policy.ts';
+import { type PolicyChoice, parsePolicy, withOptions } from '../policies/parse-policy.ts';
+import type { PolicyDefinition } from '../policy-contract/define-policy.ts';
+import { defaultOptions, type Options } from '../policy-contract/options.ts';
+import { checkDefinition } from '../user-policy/check-definition.ts';
 
 /** What `--policy` takes, a `definePolicy`, either with options, or a list of those to run together as `+` does. */
 export type PolicyInput =

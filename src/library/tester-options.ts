@@ -1,5 +1,5 @@
-import type { CaseFile } from '../features/test/case.ts';
-import type { Options } from '../policy/options.ts';
+import type { CaseFile } from '../cases/case.ts';
+import type { Options } from '../policy-contract/options.ts';
 import type { HookOptions } from './replay-options.ts';
 
 /** A tool call. Give one of `command`, `read`, or `tool` with `input`. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../base/usage-error.ts';
-import { type Case, type CaseCall, type CaseDecision, DEFAULT_CWD, LATEST_VERSION } from '../features/test/case.ts';
-import { checkCase } from '../features/test/case-schema.ts';
+import { type Case, type CaseCall, type CaseDecision, DEFAULT_CWD, LATEST_VERSION } from '../cases/case.ts';
+import { checkCase } from '../cases/case-schema.ts';
 import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
 import type { TestCall, TestCase, Tests } from './tester-options.ts';
 import { checkKeys } from './to-flags.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../base/usage-error.ts';
 import type { ReplayFlags } from '../cli/flags.ts';
-import { OPTIONAL_EVENTS } from '../hook/hook-source.ts';
+import { OPTIONAL_EVENTS } from '../user-hooks/hook-source.ts';
 import type { HookOptions, ReplayOptions } from './replay-options.ts';
 
 const text = z.string().min(1);

@@ -1,13 +1,13 @@
 import { homedir } from 'node:os';
 import { asFields, asText, type Fields } from '../base/fields.ts';
-import { ownPolicy } from '../own-policy/own-policy.ts';
 import { findBuiltIn } from '../policies/registry.ts';
-import { combine } from '../policy/combine.ts';
-import { instantiate } from '../policy/define-policy.ts';
-import type { Call, Host, PolicyRun } from '../policy/policy.ts';
+import { combine } from '../policy-contract/combine.ts';
+import { instantiate } from '../policy-contract/define-policy.ts';
+import type { Call, Host, PolicyRun } from '../policy-contract/policy.ts';
 import { contextWindowOf } from '../session/model.ts';
 import { resolvePath } from '../shell/paths.ts';
 import { resolveCall } from '../shell/resolve-call.ts';
+import { ownPolicy } from '../user-policy/own-policy.ts';
 import { clean } from './clean.ts';
 import { diskFiles } from './disk-files.ts';
 import { diskHost } from './disk-host.ts';

@@ -1,6 +1,6 @@
 import { asFields, asList, asText, type Fields } from '../base/fields.ts';
-import { HOOK_STDOUT_CHARS } from '../policy/client-limits.ts';
-import type { Call, Output, PolicyRun } from '../policy/policy.ts';
+import { HOOK_STDOUT_CHARS } from '../policy-contract/client-limits.ts';
+import type { Call, Output, PolicyRun } from '../policy-contract/policy.ts';
 import { textSize } from '../session/text-size.ts';
 import { diskFiles } from './disk-files.ts';
 import type { DiskHost } from './disk-host.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Host } from '../policy/policy.ts';
+import type { Host } from '../policy-contract/policy.ts';
 import { keepOutput, keptOutputPath } from './kept-output.ts';
 
 const KEPT_MS = 7 * 24 * 60 * 60_000;

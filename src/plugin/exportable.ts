@@ -1,5 +1,5 @@
-import type { OwnPart } from '../own-policy/own-part.ts';
-import type { Options } from '../policy/options.ts';
+import type { Options } from '../policy-contract/options.ts';
+import type { OwnPart } from '../user-policy/own-part.ts';
 
 export interface ExportedPart {
   name: string;

@@ -1,8 +1,8 @@
-import { ownInstall } from '../own-policy/own-install.ts';
-import { ownDefinition } from '../own-policy/own-part.ts';
 import { findBuiltIn } from '../policies/registry.ts';
-import type { Install } from '../policy/install.ts';
+import type { Install } from '../policy-contract/install.ts';
 import { READER_AGENT } from '../session/marker.ts';
+import { ownInstall } from '../user-policy/own-install.ts';
+import { ownDefinition } from '../user-policy/own-part.ts';
 import { type ExportedPart, POLICY_GLOBAL } from './exportable.ts';
 
 export const [PLUGIN_NAME = '', AGENT_NAME = ''] = READER_AGENT.split(':');

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { asFields } from '../base/fields.ts';
-import type { Host } from '../policy/policy.ts';
+import type { Host } from '../policy-contract/policy.ts';
 import { answerEvent } from './answer-event.ts';
 import { type ExportedPart, POLICY_GLOBAL } from './exportable.ts';
 

@@ -1,5 +1,5 @@
 // How long the API keeps a prompt cached. An hour costs more to write, and pays when breaks of 5 to 60 minutes are common.
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { SetTtl } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
 import { isDated, kindOf, type ThreadKind, type Ttl } from '../simulator/trace.ts';

@@ -1,5 +1,5 @@
 // An unreachable bound: every large result vanishes, and the model needs nothing in its place.
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 
 export const ceiling = definePolicy<{ minLines: number; minBytes: number }>({
   name: 'ceiling',

@@ -1,4 +1,4 @@
-import { PLAIN_INTEGER, withoutPaint } from '../policy/output-lines.ts';
+import { PLAIN_INTEGER, withoutPaint } from '../policy-contract/output-lines.ts';
 
 /**
  * Drops paint, and folds exact repeats and runs of integers. It never grows the text, and all else can be rebuilt from

@@ -1,6 +1,6 @@
 // What today's Claude Code does with nothing set. Older versions let a context run to a million tokens.
 
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { Edit } from '../simulator/edit.ts';
 import { isCompactionCall, threadOf } from '../simulator/trace.ts';
 import {

@@ -1,5 +1,5 @@
 // A habit: /compact before a break, while the cache is warm, so that the return writes a summary and not the whole context.
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { Edit } from '../simulator/edit.ts';
 import { gapBefore, kindOf, TTL_MS } from '../simulator/trace.ts';
 import {

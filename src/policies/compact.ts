@@ -1,6 +1,6 @@
 // Claude Code's `autoCompactWindow`: the context is summarised sooner, so later requests carry less.
 
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import { promptTokens } from '../session/usage.ts';
 import type { Compact } from '../simulator/edit.ts';
 import { isCompactionCall, type Trace, type Turn, threadOf } from '../simulator/trace.ts';

@@ -1,6 +1,6 @@
 // What a compaction costs, for every policy that adds or removes one.
-import type { OptionSpecs } from '../policy/options.ts';
-import type { Circumstances } from '../policy/setting.ts';
+import type { OptionSpecs } from '../policy-contract/options.ts';
+import type { Circumstances } from '../policy-contract/setting.ts';
 import type { CompactionCosts } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
 import { mean } from '../stats/describe.ts';

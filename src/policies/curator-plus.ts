@@ -1,9 +1,9 @@
 // The curator as a PostToolUse hook. The command runs unwrapped, and only output that would have been inline is cleaned.
 import { asText } from '../base/fields.ts';
-import { HOOK_STDOUT_CHARS } from '../policy/client-limits.ts';
-import { definePolicy } from '../policy/define-policy.ts';
-import { errorLines } from '../policy/output-lines.ts';
-import type { Afterwards, Awaitable, Call, Host, NewText, Output } from '../policy/policy.ts';
+import { HOOK_STDOUT_CHARS } from '../policy-contract/client-limits.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
+import { errorLines } from '../policy-contract/output-lines.ts';
+import type { Afterwards, Awaitable, Call, Host, NewText, Output } from '../policy-contract/policy.ts';
 import { MARKER } from '../session/marker.ts';
 import { cleanOutput } from './clean-output.ts';
 import { CURATOR_OPTIONS, type CuratorOptions } from './curator.ts';

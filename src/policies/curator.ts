@@ -1,8 +1,8 @@
 // Models the curator of "Claude! Stop Burning Tokens on Your Agent's Tool Output!". A hook wraps each Bash command, so it
 // sees the raw output: stage 1 folds repeats, and stage 2 has a cheap model summarise what is still large.
-import { definePolicy } from '../policy/define-policy.ts';
-import type { OptionSpecs } from '../policy/options.ts';
-import type { Wrapped } from '../policy/policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
+import type { OptionSpecs } from '../policy-contract/options.ts';
+import type { Wrapped } from '../policy-contract/policy.ts';
 import type { RawOutput } from '../session/raw-output.ts';
 import { curatorStage1 } from './curator-stage1.ts';
 

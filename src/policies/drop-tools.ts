@@ -1,6 +1,6 @@
 // A tool that `permissions.deny` names outright is not sent to the model, so its definition leaves every prompt.
 import { sum } from '../base/lists.ts';
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { Edit } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
 import type { Trace, Turn } from '../simulator/trace.ts';

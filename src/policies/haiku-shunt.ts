@@ -1,7 +1,7 @@
 // Models Nicolas Brosse's haiku-shunt (github.com/nbrosse/haiku-shunt): a read that would return too much of a large
 // file is denied, and the model is offered a Haiku subagent, a window or a search. It gives up on anything dynamic.
 import { asLooseCount, isWindowed } from '../base/fields.ts';
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import {
   allow,
   type Call,
@@ -12,7 +12,7 @@ import {
   NOT_ANALYSED,
   NOT_MATCHED,
   SIZE_UNKNOWN,
-} from '../policy/policy.ts';
+} from '../policy-contract/policy.ts';
 import type { FileFacts, Files } from '../session/files.ts';
 import { MARKER, READER_AGENT } from '../session/marker.ts';
 import { type FileRead, linesInRange, type Range } from '../shell/analysis.ts';

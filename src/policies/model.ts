@@ -1,5 +1,5 @@
 // The same tokens at another model's rates. Whether that model would have done the same work, replay cannot tell.
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { Prices } from '../pricing/prices.ts';
 import { canonicalModel, familyOf } from '../session/model.ts';
 import type { Edit } from '../simulator/edit.ts';

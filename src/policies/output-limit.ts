@@ -1,6 +1,6 @@
 // No hook: Claude Code's own `bashOutputMaxChars` setting, which moves the size from which output becomes a preview.
 
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 
 export const outputLimit = definePolicy<{ chars: number }>({
   name: 'output-limit',

@@ -1,4 +1,4 @@
-import type { PolicyDefinition } from '../policy/define-policy.ts';
+import type { PolicyDefinition } from '../policy-contract/define-policy.ts';
 import { cacheTtl } from './cache-ttl.ts';
 import { ceiling } from './ceiling.ts';
 import { clientUpdate } from './client-update.ts';

@@ -1,8 +1,8 @@
 // Models the hooks of Spotify's shunt plugin 0.2.0 (github.com/spotify/portal-ai-plugins), quirks included.
 // Its Bash hook does not parse the command: it takes the first word that is not an option as the file.
 import { asText, isWindowed } from '../base/fields.ts';
-import { definePolicy } from '../policy/define-policy.ts';
-import { allow, byLinesAlone, type Call, type Decision, NOT_MATCHED, SIZE_UNKNOWN } from '../policy/policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
+import { allow, byLinesAlone, type Call, type Decision, NOT_MATCHED, SIZE_UNKNOWN } from '../policy-contract/policy.ts';
 import type { Files } from '../session/files.ts';
 import { resolvePath } from '../shell/paths.ts';
 

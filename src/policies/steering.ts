@@ -1,5 +1,5 @@
 // No hook: a line in CLAUDE.md that asks for searches and windows, as the author of haiku-shunt proposes to try first.
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 
 export const steering = definePolicy<{ compliance: number; minLines: number; overheadTokens: number }>({
   name: 'steering',

@@ -1,5 +1,5 @@
 // CLAUDE_CODE_SUBAGENT_MODEL. Alone it moves only general agents whose call names no model; Explore and Plan stay.
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import { canonicalModel, familyOf } from '../session/model.ts';
 import { COMPACTION_AGENT } from '../session/session.ts';
 import type { Edit } from '../simulator/edit.ts';

@@ -1,4 +1,4 @@
-import { definePolicy } from '../policy/define-policy.ts';
+import { definePolicy } from '../policy-contract/define-policy.ts';
 import { firstPromptTokens } from '../simulator/prompt-cache.ts';
 
 export const trim = definePolicy<{ tokens: number }>({

@@ -17,3 +17,10 @@ export function runsToSeparate(share: number): number {
 export function smallestDetectable(noise: number, runsA: number, runsB: number = runsA): number {
   return noise * Math.sqrt(Z_SQUARED * (1 / runsA + 1 / runsB));
 }
+
+// With fewer runs an arm, no ordering reaches p < 0.05, and the spread is hardly known.
+export const MIN_RUNS = 4;
+
+export function runsToConfirm(noise: number, effect: number): number {
+  return Math.max(MIN_RUNS, runsNeeded(noise, effect));
+}

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { verdictOf } from '../../src/features/report/verdict.ts';
+import { verdictOf } from '../../src/advice/verdict.ts';
 import { cli, json, policyFlags } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 import { bash, denied, read, Script, sessionOf } from '../support/session.ts';

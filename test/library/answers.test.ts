@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkAfterwards, checkDecision } from '../../src/own-policy/check-answers.ts';
+import { checkAfterwards, checkDecision } from '../../src/user-policy/check-answers.ts';
 
 const call = { tool: 'Read', input: {} };
 

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cleanOutput } from '../../src/policies/clean-output.ts';
 import { curatorStage1 } from '../../src/policies/curator-stage1.ts';
-import { lostLines } from '../../src/policy/loses-lines.ts';
+import { lostLines } from '../../src/policy-contract/loses-lines.ts';
 import { collect, replay } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
 import { bash, read, recorded, Script, sessionOf, source } from '../support/session.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { runCase } from '../../src/features/test/run-case.ts';
-import { loadPolicy } from '../../src/replay/load-policy.ts';
-import { parsePolicy } from '../../src/replay/parse-policy.ts';
+import { runCase } from '../../src/cases/run-case.ts';
+import { parsePolicy } from '../../src/policies/parse-policy.ts';
+import { loadPolicy } from '../../src/record/load-policy.ts';
 import { planOf, replay } from '../support/replay.ts';
 import { read, Script } from '../support/session.ts';
 

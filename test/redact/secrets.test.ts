@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are shell commands
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { starterCases } from '../../src/features/test/starter.ts';
+import { starterCases } from '../../src/cases/starter.ts';
 import { commandPieces, fill } from '../../src/redact/filler.ts';
 import { maskSecrets } from '../../src/redact/mask-secrets.ts';
 import { scrub } from '../../src/redact/scrub.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { buildAudit } from '../../src/features/audit/audit.ts';
-import { coversBill, GROUPINGS } from '../../src/features/audit/groupings.ts';
+import { buildAudit } from '../../src/breakdown/audit.ts';
+import { coversBill, GROUPINGS } from '../../src/breakdown/groupings.ts';
 import { cli, json } from '../support/cli.ts';
 import { assess, audit, total } from '../support/replay.ts';
 import { CORPUS, SHARED, SOURCES } from './material.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { GROUPINGS } from '../../src/features/audit/groupings.ts';
+import { GROUPINGS } from '../../src/breakdown/groupings.ts';
 import { cli } from '../support/cli.ts';
 import { audit, replay, total } from '../support/replay.ts';
 import { CORPUS, SOURCES } from './material.ts';

@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { networkInterfaces } from 'node:os';
 import { dirname } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { drive, settingsOf } from '../hook/small-hooks.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, read, Script, source } from '../support/session.ts';
+import { drive, settingsOf } from '../user-hooks/small-hooks.ts';
 
 // PUBLIC_HOOKS is a folder, outside any temp folder, with clones named claude-code, cc-safety-net, Boucle-framework and
 // caveman. Read them first, and run this under `unshare -n`. Each hook is run by hand in a real project, then replayed.

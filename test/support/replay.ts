@@ -1,11 +1,11 @@
+import { Assessment } from '../../src/advice/assess.ts';
+import { buildReport } from '../../src/advice/report.ts';
 import { Warnings } from '../../src/base/warnings.ts';
-import { buildAudit } from '../../src/features/audit/audit.ts';
+import { buildAudit } from '../../src/breakdown/audit.ts';
 import { streamCalls } from '../../src/features/calls/stream-calls.ts';
-import { Assessment } from '../../src/features/report/assess.ts';
-import { buildReport } from '../../src/features/report/report.ts';
 import { loadHistory } from '../../src/history/load-history.ts';
+import { parsePolicy } from '../../src/policies/parse-policy.ts';
 import { BUILT_IN_PRICES } from '../../src/pricing/prices.ts';
-import { parsePolicy } from '../../src/replay/parse-policy.ts';
 import { DEFAULT_ASSUMPTIONS } from '../../src/simulator/assumptions.ts';
 import { findFiles } from '../../src/transcript/find-files.ts';
 

@@ -1,5 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { adviseBySearch } from '../../advice/advice.ts';
+import type { Assessment } from '../../advice/assess.ts';
+import { figuresBefore } from '../../applied/before.ts';
+import { changesFor, deniedTools, diffOf } from '../../applied/changes.ts';
+import { checkWritable, isLink, type Snapshot, settingsIn, takeSnapshot } from '../../applied/settings-file.ts';
 import { dayOf } from '../../base/days.ts';
 import { dataFolder } from '../../base/own-folders.ts';
 import { EXIT_USAGE, UsageError } from '../../base/usage-error.ts';
@@ -14,21 +19,16 @@ import {
   type ShownUndo,
   undoPage,
 } from '../../features/apply/apply-page.ts';
-import { figuresBefore } from '../../features/apply/before.ts';
-import { changesFor, deniedTools, diffOf } from '../../features/apply/changes.ts';
 import { findOverrides, managedFolderOn } from '../../features/apply/overrides.ts';
 import { checkApplicable, propose } from '../../features/apply/propose.ts';
-import { checkWritable, isLink, type Snapshot, settingsIn, takeSnapshot } from '../../features/apply/settings-file.ts';
 import { planUndo, pluginSteps, undo } from '../../features/apply/undo.ts';
-import { adviseBySearch } from '../../features/report/advice.ts';
-import type { Assessment } from '../../features/report/assess.ts';
-import { currentProject, hasClaudeFolder, userFolders } from '../../hook/project-files.ts';
+import { type PolicyChoice, parsePolicy } from '../../policies/parse-policy.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
+import { selectsAll } from '../../record/selection.ts';
 import { counted } from '../../render/format.ts';
 import type { Page } from '../../render/page.ts';
 import { printable } from '../../render/printable.ts';
-import { type PolicyChoice, parsePolicy } from '../../replay/parse-policy.ts';
-import { selectsAll } from '../../replay/selection.ts';
+import { currentProject, hasClaudeFolder, userFolders } from '../../user-hooks/project-files.ts';
 import { appliedRecord, scopeOf, userSettingsFile } from '../applied.ts';
 import { assessHistory } from '../assess-history.ts';
 import { confirm } from '../confirm.ts';

@@ -14,8 +14,8 @@ import {
 } from '../../features/breakeven/break-even-page.ts';
 import { totalBill } from '../../history/total-bill.ts';
 import type { Rates } from '../../pricing/prices.ts';
-import type { Plan } from '../../replay/plan.ts';
-import { selectsAll } from '../../replay/selection.ts';
+import type { Plan } from '../../record/plan.ts';
+import { selectsAll } from '../../record/selection.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { makePlan, pricedModel } from '../make-plan.ts';
 import { printResult } from '../print.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
+import { DEMO_NOTICE } from '../../advice/actual.ts';
+import { healthOf } from '../../advice/policy-result.ts';
 import { streamCalls } from '../../features/calls/stream-calls.ts';
-import { DEMO_NOTICE } from '../../features/report/actual.ts';
-import { healthOf } from '../../features/report/policy-result.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
 import { printableJson } from '../../render/printable.ts';
 import { failIfNeverRan } from '../assess-history.ts';

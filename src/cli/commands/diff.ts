@@ -1,7 +1,7 @@
+import { buildReport } from '../../advice/report.ts';
 import { findChangedCalls, sortDifferences } from '../../features/diff/diff.ts';
 import { buildDiff, diffPage } from '../../features/diff/diff-page.ts';
-import { buildReport } from '../../features/report/report.ts';
-import { parsePolicy } from '../../replay/parse-policy.ts';
+import { parsePolicy } from '../../policies/parse-policy.ts';
 import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { makePlan } from '../make-plan.ts';

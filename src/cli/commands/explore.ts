@@ -1,7 +1,7 @@
+import { buildReport } from '../../advice/report.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { exploreData } from '../../features/explore/explore-data.ts';
 import type { ExploreData } from '../../features/explore/state.ts';
-import { buildReport } from '../../features/report/report.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
 import { assessHistory, reportOptions } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';

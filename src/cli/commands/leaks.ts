@@ -1,6 +1,6 @@
-import { findLeaks } from '../../features/leaks/find-leaks.ts';
-import { buildLeaks, leaksPage } from '../../features/leaks/leaks.ts';
-import { buildReport } from '../../features/report/report.ts';
+import { buildReport } from '../../advice/report.ts';
+import { findLeaks } from '../../breakdown/find-leaks.ts';
+import { buildLeaks, leaksPage } from '../../sections/leaks.ts';
 import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { choosePolicies, makePlan } from '../make-plan.ts';

@@ -1,11 +1,11 @@
 import { UsageError } from '../../base/usage-error.ts';
 import { exportPlugin } from '../../plugin/export-plugin.ts';
 import { pluginParts } from '../../plugin/plugin-files.ts';
-import type { Install } from '../../policy/install.ts';
-import { mergeSettings } from '../../policy/merge-settings.ts';
+import { installOf } from '../../policies/install-of.ts';
+import { isDefined } from '../../policies/parse-policy.ts';
+import type { Install } from '../../policy-contract/install.ts';
+import { mergeSettings } from '../../policy-contract/merge-settings.ts';
 import { printable } from '../../render/printable.ts';
-import { installOf } from '../../replay/install-of.ts';
-import { isDefined } from '../../replay/parse-policy.ts';
 import { quoteWord } from '../../shell/quote.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { chooseOnePolicy, makePlan } from '../make-plan.ts';

@@ -1,7 +1,7 @@
-import { Assessment } from '../../features/report/assess.ts';
-import { buildReport } from '../../features/report/report.ts';
-import { reportPage } from '../../features/report/report-page.ts';
+import { Assessment } from '../../advice/assess.ts';
+import { buildReport } from '../../advice/report.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
+import { reportPage } from '../../sections/report/report-page.ts';
 import { failIfNeverRan, reportOptions } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { choosePolicies, makePlan } from '../make-plan.ts';

@@ -1,5 +1,5 @@
+import { buildReport } from '../../advice/report.ts';
 import { UsageError } from '../../base/usage-error.ts';
-import { buildReport } from '../../features/report/report.ts';
 import { varyPolicy } from '../../features/sweep/sweep.ts';
 import { buildSweep, sweepPage } from '../../features/sweep/sweep-page.ts';
 import { assessHistory, failIfNeverRan } from '../assess-history.ts';

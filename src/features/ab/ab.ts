@@ -1,7 +1,7 @@
 import { sum } from '../../base/lists.ts';
 import { median, pooledVariation } from '../../stats/describe.ts';
 import { mannWhitney, type RankTest } from '../../stats/mann-whitney.ts';
-import { PUBLISHED_NOISE, runsNeeded, runsToSeparate, smallestDetectable } from '../../stats/power.ts';
+import { MIN_RUNS, PUBLISHED_NOISE, runsToConfirm, runsToSeparate, smallestDetectable } from '../../stats/power.ts';
 import type { SessionSummary } from './sessions.ts';
 
 export interface Campaign {
@@ -44,8 +44,6 @@ export interface AbResult {
 }
 
 const ALPHA = 0.05;
-// With fewer runs an arm, no ordering reaches p < 0.05, and the spread is hardly known.
-const MIN_RUNS = 4;
 
 export function judgeExperiment(campaigns: Campaign[]): AbResult {
   const [control, treatment] = [armOf(campaigns, 'control'), armOf(campaigns, 'treatment')];
@@ -111,10 +109,6 @@ function runsStillNeeded(byFormula: number, test: RankTest, a: number[], b: numb
   if (test.p < ALPHA || byFormula > fewest) return byFormula;
   const byOverlap = runsToSeparate(test.u / test.pairs);
   return byOverlap > fewest && Number.isFinite(byOverlap) ? byOverlap : null;
-}
-
-export function runsToConfirm(noise: number, effect: number): number {
-  return Math.max(MIN_RUNS, runsNeeded(noise, effect));
 }
 
 /** Equal bills must tie, whatever order their requests were added in. */

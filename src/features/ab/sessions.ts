@@ -1,8 +1,8 @@
 import type { History } from '../../history/history.ts';
 import { HOLE_CAUSES } from '../../pricing/holes.ts';
-import { selectsAll } from '../../replay/selection.ts';
-import type { Question, SessionView } from '../../replay/session-view.ts';
-import { billedHoles } from '../../replay/tally-bill.ts';
+import { selectsAll } from '../../record/selection.ts';
+import type { Question, SessionView } from '../../record/session-view.ts';
+import { billedHoles } from '../../record/tally-bill.ts';
 import { AGENT_TOOLS, formatSource } from '../../session/session.ts';
 
 export interface SessionSummary {

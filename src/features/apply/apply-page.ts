@@ -1,9 +1,9 @@
+import { DEMO_NOTICE } from '../../advice/actual.ts';
+import type { DiffLine } from '../../applied/changes.ts';
 import { counted, dayRange, money, percent, shareOf } from '../../render/format.ts';
 import { code, dim, GAP, labelled, line, type Page, type Section, type Text, toned } from '../../render/page.ts';
 import { savingInDollars } from '../../render/saving.ts';
-import { DEMO_NOTICE } from '../report/actual.ts';
-import { LABEL_WIDTH } from '../report/headline.ts';
-import type { DiffLine } from './changes.ts';
+import { LABEL_WIDTH } from '../../sections/report/headline.ts';
 import type { Override } from './overrides.ts';
 import type { Forecast } from './propose.ts';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import type { Before } from '../../applied/before.ts';
+import { type Change, withChanges } from '../../applied/changes.ts';
+import { type Application, type AppliedRecord, digestOf, isSameFile } from '../../applied/record.ts';
+import { checkUnchanged, replaceFile, type Snapshot } from '../../applied/settings-file.ts';
 import { exportPlugin } from '../../plugin/export-plugin.ts';
-import type { Before } from './before.ts';
-import { type Change, withChanges } from './changes.ts';
 import type { Proposal } from './propose.ts';
-import { type Application, type AppliedRecord, digestOf, isSameFile } from './record.ts';
-import { checkUnchanged, replaceFile, type Snapshot } from './settings-file.ts';
 
 /** All that was shown, and agreed to. */
 export interface Agreed {

@@ -1,11 +1,11 @@
+import type { Assessment } from '../../advice/assess.ts';
+import { policyResult, settingNotes } from '../../advice/policy-result.ts';
+import { baselineOf, loadParts, savingOver } from '../../advice/search.ts';
+import { latestFirst } from '../../applied/before.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { type InstallablePart, pluginParts } from '../../plugin/plugin-files.ts';
 import { COST_OPTIONS, type CostOptions } from '../../policies/compaction-costs.ts';
-import type { ClientSettings } from '../../policy/install.ts';
-import { mergeSettings } from '../../policy/merge-settings.ts';
-import { shareOf } from '../../render/format.ts';
-import { installOf } from '../../replay/install-of.ts';
-import type { LoadedPolicy } from '../../replay/load-policy.ts';
+import { installOf } from '../../policies/install-of.ts';
 import {
   choiceOf,
   type DefinedPart,
@@ -13,11 +13,11 @@ import {
   isDefined,
   type PolicyChoice,
   type PolicyPart,
-} from '../../replay/parse-policy.ts';
-import type { Assessment } from '../report/assess.ts';
-import { policyResult, settingNotes } from '../report/policy-result.ts';
-import { baselineOf, loadParts, savingOver } from '../report/search.ts';
-import { latestFirst } from './before.ts';
+} from '../../policies/parse-policy.ts';
+import type { ClientSettings } from '../../policy-contract/install.ts';
+import { mergeSettings } from '../../policy-contract/merge-settings.ts';
+import type { LoadedPolicy } from '../../record/load-policy.ts';
+import { shareOf } from '../../render/format.ts';
 
 /** What a policy would have saved on the history, beyond what today's client saves with nothing set. */
 export interface Forecast {

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { type Change, nameOf, stillHeld, withoutChanges } from '../../applied/changes.ts';
+import { type Application, type AppliedRecord, digestOf, inScope, type Scope } from '../../applied/record.ts';
+import { isLink, replaceFile, type Snapshot, settingsIn, takeSnapshot, valueAt } from '../../applied/settings-file.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { PLUGIN_NAME } from '../../plugin/plugin-files.ts';
 import { quoteWord } from '../../shell/quote.ts';
-import { type Change, nameOf, stillHeld, withoutChanges } from './changes.ts';
-import { type Application, type AppliedRecord, digestOf, inScope, type Scope } from './record.ts';
-import { isLink, replaceFile, type Snapshot, settingsIn, takeSnapshot, valueAt } from './settings-file.ts';
 
 /** How the latest apply is taken back. */
 export interface Undoing {

@@ -1,6 +1,6 @@
 // Nicolas Brosse's formulas for delegating a read, and the curator's, with and without caching.
 import type { Rates } from '../../pricing/prices.ts';
-import type { Question } from '../../replay/session-view.ts';
+import type { Question } from '../../record/session-view.ts';
 
 export interface BreakEvenInputs {
   /** Later turns that would have carried the text. */

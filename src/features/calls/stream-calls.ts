@@ -1,7 +1,7 @@
+import { type CallRow, callRows } from '../../breakdown/calls.ts';
 import type { History } from '../../history/history.ts';
 import { Quoter } from '../../history/quote.ts';
-import { billedCalls, type Unquoted } from '../../replay/describe-call.ts';
-import { type CallRow, callRows } from './calls.ts';
+import { billedCalls, type Unquoted } from '../../record/calls/describe-call.ts';
 
 // Masking is quicker a batch at a time.
 const BATCH_ROWS = 2000;

@@ -1,9 +1,9 @@
 import { compareText, sum } from '../../base/lists.ts';
 import { mapSideBySide } from '../../base/side-by-side.ts';
-import type { Policy } from '../../policy/policy.ts';
+import { type Case, callId } from '../../cases/case.ts';
+import { type CaseRun, runCase } from '../../cases/run-case.ts';
+import type { Policy } from '../../policy-contract/policy.ts';
 import { digest } from '../../redact/label.ts';
-import { type Case, callId } from '../test/case.ts';
-import { type CaseRun, runCase } from '../test/run-case.ts';
 import type { Candidate, Candidates } from './collect-cases.ts';
 import { drafter } from './draft.ts';
 import { reproduce } from './reproduce.ts';

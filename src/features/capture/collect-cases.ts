@@ -1,12 +1,12 @@
 import { sum } from '../../base/lists.ts';
-import { namedFiles } from '../../hook/named-files.ts';
-import { standInSize } from '../../hook/stand-in.ts';
-import type { HookHealth, Thresholds } from '../../policy/policy.ts';
-import type { Outcome } from '../../replay/judge-calls.ts';
-import type { Collector } from '../../replay/replay-session.ts';
-import type { Step } from '../../replay/step.ts';
+import type { Case, CaseCall, CaseFile } from '../../cases/case.ts';
+import type { HookHealth, Thresholds } from '../../policy-contract/policy.ts';
+import type { Outcome } from '../../record/calls/judge-calls.ts';
+import type { Step } from '../../record/calls/step.ts';
+import type { Collector } from '../../record/replay-session.ts';
 import type { FileFacts } from '../../session/files.ts';
-import type { Case, CaseCall, CaseFile } from '../test/case.ts';
+import { namedFiles } from '../../user-hooks/named-files.ts';
+import { standInSize } from '../../user-hooks/stand-in.ts';
 import { PastCalls } from './past-calls.ts';
 
 /** A recorded call that may become a case. It still holds names, contents and secrets. */

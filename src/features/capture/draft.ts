@@ -1,8 +1,8 @@
 import { asFields, type Fields } from '../../base/fields.ts';
+import type { CaseCall } from '../../cases/case.ts';
 import { commandPieces, type Filling, fill, isSpace, type Piece, textPieces } from '../../redact/filler.ts';
 import { findSecrets, mask } from '../../redact/mask-secrets.ts';
 import { hideUserNames, userNamesIn } from '../../redact/user-names.ts';
-import type { CaseCall } from '../test/case.ts';
 
 /** A recorded call, ready to be written with more or less of its private text. */
 export interface CaseDraft {

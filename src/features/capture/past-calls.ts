@@ -1,4 +1,4 @@
-import type { Step } from '../../replay/step.ts';
+import type { Step } from '../../record/calls/step.ts';
 
 const RELATED = 6;
 const RECENT = 4;

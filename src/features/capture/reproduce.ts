@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Case, CaseCall } from '../../cases/case.ts';
+import type { CaseRun } from '../../cases/run-case.ts';
 import type { Filling } from '../../redact/filler.ts';
 import { resolveCall } from '../../shell/resolve-call.ts';
-import type { Case, CaseCall } from '../test/case.ts';
-import type { CaseRun } from '../test/run-case.ts';
 import type { Candidate } from './collect-cases.ts';
 import type { CaseDraft } from './draft.ts';
 import { fewest } from './fewest.ts';

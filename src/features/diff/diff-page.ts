@@ -1,3 +1,7 @@
+import { type About, titleOf } from '../../advice/actual.ts';
+import type { PolicyResult } from '../../advice/policy-result.ts';
+import { isPriced } from '../../advice/policy-result.ts';
+import type { Report } from '../../advice/report.ts';
 import { count, usd } from '../../render/format.ts';
 import {
   code,
@@ -13,14 +17,10 @@ import {
   toned,
 } from '../../render/page.ts';
 import { savingInDollars } from '../../render/saving.ts';
+import { callText, moreNote } from '../../sections/call-rows.ts';
+import { describePageShare } from '../../sections/report/details-page.ts';
+import { healthNotes } from '../../sections/report/policy-notes.ts';
 import { type ByReaction, byReaction, REACTIONS } from '../../simulator/assumptions.ts';
-import { callText, moreNote } from '../calls/call-rows.ts';
-import { type About, titleOf } from '../report/actual.ts';
-import { describePageShare } from '../report/details-page.ts';
-import { healthNotes } from '../report/policy-notes.ts';
-import type { PolicyResult } from '../report/policy-result.ts';
-import { isPriced } from '../report/policy-result.ts';
-import type { Report } from '../report/report.ts';
 import type { ChangedCall, Differences } from './diff.ts';
 
 export interface DiffReport extends About, Differences, Pick<Report, 'assumptions'> {

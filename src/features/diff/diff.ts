@@ -7,9 +7,9 @@ import {
   type OutcomeSummary,
   outcomeDescriber,
   touchedCalls,
-} from '../../replay/describe-call.ts';
-import type { LoadedPolicy } from '../../replay/load-policy.ts';
-import type { CallOutcome } from '../../replay/record-outcomes.ts';
+} from '../../record/calls/describe-call.ts';
+import type { CallOutcome } from '../../record/calls/record-outcomes.ts';
+import type { LoadedPolicy } from '../../record/load-policy.ts';
 
 export interface ChangedCall extends CallSummary {
   old: OutcomeSummary;

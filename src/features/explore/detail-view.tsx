@@ -1,12 +1,12 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
+import { missInWords } from '../../breakdown/misses.ts';
 import { compact, usd } from '../../render/format.ts';
 import { type ContextChart, dim, type MarkKind, type Tone, toned } from '../../render/page.ts';
 import { drawContext } from '../../render/terminal/draw-chart.ts';
 import { MARGIN } from '../../render/terminal/sections.tsx';
 import { Rows } from '../../render/terminal/text.tsx';
-import { missInWords } from '../audit/misses.ts';
-import { callText, tokensText } from '../calls/call-rows.ts';
+import { callText, tokensText } from '../../sections/call-rows.ts';
 import { List, type ListColumn } from './list.tsx';
 import type { DetailRow, SessionDetail } from './session-detail.ts';
 import { type ExploreData, type ExploreState, markOf, visibleRows } from './state.ts';

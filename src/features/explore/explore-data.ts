@@ -1,12 +1,12 @@
-import { deltaBySession } from '../../history/pricer.ts';
-import type { LoadedPolicy } from '../../replay/load-policy.ts';
-import { parsePolicy } from '../../replay/parse-policy.ts';
+import type { Assessment } from '../../advice/assess.ts';
+import { expectedBySession } from '../../advice/policy-result.ts';
+import { deltaBySession } from '../../advice/pricer.ts';
+import type { Report } from '../../advice/report.ts';
+import { headlinePolicy } from '../../breakdown/headline-policy.ts';
+import { nameSessions } from '../../breakdown/sessions.ts';
+import { parsePolicy } from '../../policies/parse-policy.ts';
+import type { LoadedPolicy } from '../../record/load-policy.ts';
 import { byReaction } from '../../simulator/assumptions.ts';
-import { headlinePolicy } from '../audit/headline-policy.ts';
-import { nameSessions } from '../audit/sessions.ts';
-import type { Assessment } from '../report/assess.ts';
-import { expectedBySession } from '../report/policy-result.ts';
-import type { Report } from '../report/report.ts';
 import { loadDetail } from './session-detail.ts';
 import type { ExploreData } from './state.ts';
 

@@ -1,6 +1,6 @@
+import { MISS_CAUSES } from '../../breakdown/misses.ts';
 import { bytes, count, counted, duration, percent, shareOf, usd } from '../../render/format.ts';
 import { code, dim, GAP, heading, labelled, type Page, strong, type Text, toned } from '../../render/page.ts';
-import { MISS_CAUSES } from '../audit/misses.ts';
 import type { DetailCall, DetailMiss, DetailRow, SessionDetail } from './session-detail.ts';
 
 const LABEL_WIDTH = 9;

@@ -1,16 +1,16 @@
-import type { Pricer } from '../../history/pricer.ts';
+import type { Pricer } from '../../advice/pricer.ts';
+import { type CallRow, callRows } from '../../breakdown/calls.ts';
+import { type Miss, missAt } from '../../breakdown/misses.ts';
+import { findSession } from '../../breakdown/story.ts';
 import { Quoter } from '../../history/quote.ts';
-import { billedCalls } from '../../replay/describe-call.ts';
-import type { LoadedPolicy } from '../../replay/load-policy.ts';
-import { scenarioQuestion, simulateScenario } from '../../replay/scenario.ts';
-import type { CallRecord } from '../../replay/session-record.ts';
+import { billedCalls } from '../../record/calls/describe-call.ts';
+import type { LoadedPolicy } from '../../record/load-policy.ts';
+import { scenarioQuestion, simulateScenario } from '../../record/scenario.ts';
+import type { CallRecord } from '../../record/session-record.ts';
 import { promptTokens } from '../../session/usage.ts';
 import { type ByReaction, byReaction } from '../../simulator/assumptions.ts';
 import type { SizeMethod } from '../../simulator/token-sizes.ts';
 import { type Turn, threadOf } from '../../simulator/trace.ts';
-import { type Miss, missAt } from '../audit/misses.ts';
-import { findSession } from '../audit/story.ts';
-import { type CallRow, callRows } from '../calls/calls.ts';
 
 export interface DetailRequest {
   /** `main`, or the subagent's type and id. */

@@ -1,6 +1,6 @@
+import { missInWords } from '../../breakdown/misses.ts';
+import type { NamedSession } from '../../breakdown/sessions.ts';
 import { REACTIONS } from '../../simulator/assumptions.ts';
-import { missInWords } from '../audit/misses.ts';
-import type { NamedSession } from '../audit/sessions.ts';
 import type { DetailRow, SessionDetail } from './session-detail.ts';
 
 /** `expected` is the mix of reactions that the report's figures use. */

@@ -7,7 +7,7 @@ import { code, dim, line, type Page, type Span, strong, type Text, toned } from 
 import { savingInWords } from '../../render/saving.ts';
 import { blocksOf, Stack } from '../../render/terminal/sections.tsx';
 import { Cut } from '../../render/terminal/text.tsx';
-import { shortId, titleText } from '../audit/sessions-page.ts';
+import { shortId, titleText } from '../../sections/audit/sessions-page.ts';
 import { DetailView, detailPageRows } from './detail-view.tsx';
 import { List, type ListColumn, ROOMY_WIDTH } from './list.tsx';
 import { rowPage } from './row-page.ts';

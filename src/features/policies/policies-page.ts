@@ -1,4 +1,4 @@
-import type { PolicyDefinition } from '../../policy/define-policy.ts';
+import type { PolicyDefinition } from '../../policy-contract/define-policy.ts';
 import { code, dim, GAP, heading, labelled, line, type Page } from '../../render/page.ts';
 
 export function policiesPage(builtIns: PolicyDefinition[]): Page {

@@ -1,12 +1,12 @@
-import { type AuditReport, buildAuditReport } from '../audit/audit-report.ts';
-import { type Group, groupsQuestion, mergeGroups } from '../audit/groups.ts';
-import { GROUPS_SHOWN } from '../audit/groups-page.ts';
-import { headlinePolicy } from '../audit/headline-policy.ts';
-import { type Story, tellStory } from '../audit/story.ts';
-import { findLeaks } from '../leaks/find-leaks.ts';
-import { buildLeaks, type LeaksReport } from '../leaks/leaks.ts';
-import type { Assessment } from '../report/assess.ts';
-import type { Report } from '../report/report.ts';
+import type { Assessment } from '../../advice/assess.ts';
+import type { Report } from '../../advice/report.ts';
+import { type AuditReport, buildAuditReport } from '../../breakdown/audit-report.ts';
+import { findLeaks } from '../../breakdown/find-leaks.ts';
+import { type Group, groupsQuestion, mergeGroups } from '../../breakdown/groups.ts';
+import { headlinePolicy } from '../../breakdown/headline-policy.ts';
+import { type Story, tellStory } from '../../breakdown/story.ts';
+import { GROUPS_SHOWN } from '../../sections/audit/groups-page.ts';
+import { buildLeaks, type LeaksReport } from '../../sections/leaks.ts';
 
 /** What the page of `--html` shows, before it is made safe to share. */
 export interface SharedReport {

@@ -1,14 +1,14 @@
-import type { OptionValue } from '../../policy/options.ts';
+import { type About, lowerBoundNote, titleOf } from '../../advice/actual.ts';
+import { isPriced, type PolicyResult } from '../../advice/policy-result.ts';
+import type { Report } from '../../advice/report.ts';
+import type { OptionValue } from '../../policy-contract/options.ts';
 import { rangeBar } from '../../render/drawings.ts';
 import { count, shareOf, usd } from '../../render/format.ts';
 import { code, dim, GAP, labelled, line, type Page, right, strong, table } from '../../render/page.ts';
 import { savingInWords } from '../../render/saving.ts';
+import { describePageShare, reactionTable } from '../../sections/report/details-page.ts';
+import { doThis } from '../../sections/report/report-page.ts';
 import { type ByReaction, byReaction } from '../../simulator/assumptions.ts';
-import { type About, lowerBoundNote, titleOf } from '../report/actual.ts';
-import { describePageShare, reactionTable } from '../report/details-page.ts';
-import { isPriced, type PolicyResult } from '../report/policy-result.ts';
-import type { Report } from '../report/report.ts';
-import { doThis } from '../report/report-page.ts';
 import type { Variation } from './sweep.ts';
 
 // One ruinous worst case would leave no room for the other bars.

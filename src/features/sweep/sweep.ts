@@ -1,6 +1,6 @@
 import { UsageError } from '../../base/usage-error.ts';
-import { checkOptions, isFractional, type OptionSpec, type OptionValue } from '../../policy/options.ts';
-import { definitionOf, isDefined, type PolicyChoice, withOptions } from '../../replay/parse-policy.ts';
+import { definitionOf, isDefined, type PolicyChoice, withOptions } from '../../policies/parse-policy.ts';
+import { checkOptions, isFractional, type OptionSpec, type OptionValue } from '../../policy-contract/options.ts';
 
 export interface Variation {
   option: string;

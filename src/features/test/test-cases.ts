@@ -1,9 +1,9 @@
 import { asText } from '../../base/fields.ts';
 import { mapSideBySide } from '../../base/side-by-side.ts';
-import { joinHealth } from '../../policy/combine.ts';
-import type { Decision, HookHealth, Policy } from '../../policy/policy.ts';
-import { asMeant, type Case, type CaseDecision, caseName } from './case.ts';
-import { type CaseError, type CaseRun, runCase } from './run-case.ts';
+import { asMeant, type Case, type CaseDecision, caseName } from '../../cases/case.ts';
+import { type CaseError, type CaseRun, runCase } from '../../cases/run-case.ts';
+import { joinHealth } from '../../policy-contract/combine.ts';
+import type { Decision, HookHealth, Policy } from '../../policy-contract/policy.ts';
 
 /** The first line in which two outputs differ. Null is the end of an output. */
 export interface OutputDifference {

@@ -1,7 +1,7 @@
-import type { HookHealth } from '../../policy/policy.ts';
+import type { HookHealth } from '../../policy-contract/policy.ts';
 import { count, counted } from '../../render/format.ts';
 import { code, dim, GAP, labelled, line, type Page, type Span, table, toned } from '../../render/page.ts';
-import { healthNotes } from '../report/policy-notes.ts';
+import { healthNotes } from '../../sections/report/policy-notes.ts';
 import { type CaseResult, isAcceptable } from './test-cases.ts';
 
 export interface TestReport {

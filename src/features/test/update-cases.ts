@@ -1,7 +1,7 @@
 import { whileLocked } from '../../base/file-lock.ts';
 import type { OutputFile } from '../../base/write-output.ts';
-import { type Case, callId } from './case.ts';
-import { readCaseFileIfAny, toLines, writeCaseFile } from './case-file.ts';
+import { type Case, callId } from '../../cases/case.ts';
+import { readCaseFileIfAny, toLines, writeCaseFile } from '../../cases/case-file.ts';
 
 /**
  * Replaces some cases of a file, each known by its line's text, and adds others. The file is read again first,

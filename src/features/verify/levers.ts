@@ -1,14 +1,15 @@
 // Each key that `apply` writes, as a lever. Where a policy has a rule for the old value, that rule is the reverse.
 
+import type { Before } from '../../applied/before.ts';
 import { countBefore } from '../../base/lists.ts';
 import { cacheTtl, TTL_WORDS } from '../../policies/cache-ttl.ts';
 import { compact } from '../../policies/compact.ts';
 import { DEFAULT_WINDOW, WINDOW_RESERVE_TOKENS } from '../../policies/compaction-costs.ts';
 import { outputLimit } from '../../policies/output-limit.ts';
 import { subagentModel } from '../../policies/subagent-model.ts';
-import { INLINE_LIMIT_BYTES } from '../../policy/client-limits.ts';
-import type { PolicyDefinition } from '../../policy/define-policy.ts';
-import type { Options } from '../../policy/options.ts';
+import { INLINE_LIMIT_BYTES } from '../../policy-contract/client-limits.ts';
+import type { PolicyDefinition } from '../../policy-contract/define-policy.ts';
+import type { Options } from '../../policy-contract/options.ts';
 import type { Prices } from '../../pricing/prices.ts';
 import { count, counted } from '../../render/format.ts';
 import { canonicalModel, familyOf } from '../../session/model.ts';
@@ -23,7 +24,6 @@ import {
   type Turn,
   threadOf,
 } from '../../simulator/trace.ts';
-import type { Before } from '../apply/before.ts';
 import type { Lever } from './lever.ts';
 
 /** A key's value, and what was known before it was set. */

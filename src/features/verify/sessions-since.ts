@@ -1,16 +1,16 @@
+import type { Assessment } from '../../advice/assess.ts';
+import { deltaOf } from '../../advice/pricer.ts';
 import { keyOf } from '../../base/hash.ts';
-import { deltaOf } from '../../history/pricer.ts';
 import type { StoredSession } from '../../history/stored-session.ts';
 import { type CostOptions, meanCosts, resolveCosts } from '../../policies/compaction-costs.ts';
-import type { Outlook } from '../../policy/setting.ts';
-import type { LoadedPolicy } from '../../replay/load-policy.ts';
-import { parsePolicy } from '../../replay/parse-policy.ts';
-import { type CallScenario, type ResolvedSetting, scenarioQuestion } from '../../replay/scenario.ts';
-import { selectedIds } from '../../replay/selection.ts';
-import type { SessionBill } from '../../replay/tally-bill.ts';
-import { policyQuestion } from '../../replay/tally-policy.ts';
+import { parsePolicy } from '../../policies/parse-policy.ts';
+import type { Outlook } from '../../policy-contract/setting.ts';
+import { policyQuestion } from '../../record/calls/tally-policy.ts';
+import type { LoadedPolicy } from '../../record/load-policy.ts';
+import { type CallScenario, type ResolvedSetting, scenarioQuestion } from '../../record/scenario.ts';
+import { selectedIds } from '../../record/selection.ts';
+import type { SessionBill } from '../../record/tally-bill.ts';
 import type { CompactionCosts } from '../../simulator/edit.ts';
-import type { Assessment } from '../report/assess.ts';
 import type { Lever } from './lever.ts';
 import type { StandingChange } from './standing-changes.ts';
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type Change, deniedTools, nameOf, stillHeld } from '../../applied/changes.ts';
+import type { Application } from '../../applied/record.ts';
+import { valueAt } from '../../applied/settings-file.ts';
 import type { Fields } from '../../base/fields.ts';
 import type { Prices } from '../../pricing/prices.ts';
-import { type Change, deniedTools, nameOf, stillHeld } from '../apply/changes.ts';
-import type { Application } from '../apply/record.ts';
-import { valueAt } from '../apply/settings-file.ts';
 import type { Lever } from './lever.ts';
 import {
   type Applied,

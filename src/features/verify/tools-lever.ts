@@ -1,11 +1,11 @@
 // A denied tool leaves no trace of its size, so its reverse takes the sizes that `apply` kept.
 
+import type { Before } from '../../applied/before.ts';
+import { toolTokensIn } from '../../applied/tool-tokens.ts';
 import { sum } from '../../base/lists.ts';
 import { count, counted } from '../../render/format.ts';
 import type { Edit } from '../../simulator/edit.ts';
 import { isCompactionCall, kindOf, threadOf } from '../../simulator/trace.ts';
-import type { Before } from '../apply/before.ts';
-import { toolTokensIn } from '../apply/tool-tokens.ts';
 import type { Lever } from './lever.ts';
 
 // Their definitions in Claude Code 2.1.358, for a history that recorded none.

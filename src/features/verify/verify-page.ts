@@ -17,8 +17,8 @@ import {
   toned,
 } from '../../render/page.ts';
 import { savingInDollars } from '../../render/saving.ts';
+import { LABEL_WIDTH } from '../../sections/report/headline.ts';
 import { quoteWord } from '../../shell/quote.ts';
-import { LABEL_WIDTH } from '../report/headline.ts';
 import { isSeen, isTooFew, MIN_REQUESTS, MIN_SESSIONS, type Verification, type VerifiedChange } from './verify.ts';
 
 export interface Answer {

@@ -1,13 +1,13 @@
+import type { Assessment } from '../../advice/assess.ts';
+import { unmeasuredCouldDecide, WORTHWHILE_SHARE } from '../../advice/verdict.ts';
+import type { Application } from '../../applied/record.ts';
 import { dayOf } from '../../base/days.ts';
 import { sum } from '../../base/lists.ts';
 import { addNumbers } from '../../base/number-trees.ts';
-import { OUTLOOKS } from '../../policy/setting.ts';
+import { OUTLOOKS } from '../../policy-contract/setting.ts';
 import { type HoleTotal, mergeHoles } from '../../pricing/holes.ts';
+import { type BillSums, noBillSums } from '../../record/tally-bill.ts';
 import { count, counted } from '../../render/format.ts';
-import { type BillSums, noBillSums } from '../../replay/tally-bill.ts';
-import type { Application } from '../apply/record.ts';
-import type { Assessment } from '../report/assess.ts';
-import { unmeasuredCouldDecide, WORTHWHILE_SHARE } from '../report/verdict.ts';
 import { type SessionSince, SessionsSince } from './sessions-since.ts';
 import type { StandingChange } from './standing-changes.ts';
 

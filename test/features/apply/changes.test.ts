@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesFor, withChanges, withoutChanges } from '../../../src/features/apply/changes.ts';
-import { mergeSettings } from '../../../src/policy/merge-settings.ts';
+import { changesFor, withChanges, withoutChanges } from '../../../src/applied/changes.ts';
+import { mergeSettings } from '../../../src/policy-contract/merge-settings.ts';
 
 const fileOf = (text) => ({ path: 'settings.json', target: 'settings.json', text });
 const edited = (text, wanted) => withChanges(fileOf(text), changesFor(fileOf(text), wanted));

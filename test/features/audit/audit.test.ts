@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { buildAudit } from '../../../src/features/audit/audit.ts';
-import { GROUPINGS } from '../../../src/features/audit/groupings.ts';
+import { buildAudit } from '../../../src/breakdown/audit.ts';
+import { GROUPINGS } from '../../../src/breakdown/groupings.ts';
 import { cli, json } from '../../support/cli.ts';
 import { assess, audit, total } from '../../support/replay.ts';
 import { scratch } from '../../support/scratch.ts';

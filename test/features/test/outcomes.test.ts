@@ -1,6 +1,6 @@
 import { existsSync, linkSync, readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { runCase } from '../../../src/features/test/run-case.ts';
+import { runCase } from '../../../src/cases/run-case.ts';
 import { cli, json, parseLines } from '../../support/cli.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { Script, toJsonl } from '../../support/session.ts';

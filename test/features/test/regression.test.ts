@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { starterCases } from '../../../src/features/test/starter.ts';
+import { starterCases } from '../../../src/cases/starter.ts';
 import { cli, json, parseLines } from '../../support/cli.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { bash, read, Script, source, write } from '../../support/session.ts';

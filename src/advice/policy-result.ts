@@ -1,0 +1,215 @@
+import { compareText, sum } from '../base/lists.ts';
+import { addNumbers } from '../base/number-trees.ts';
+import type { History } from '../history/history.ts';
+import { joinHealth } from '../policy-contract/combine.ts';
+import type { HookHealth } from '../policy-contract/policy.ts';
+import type { SettingNotes } from '../policy-contract/setting.ts';
+import type { LeakShape } from '../record/calls/judge-calls.ts';
+import type { Count, PolicySums } from '../record/calls/tally-policy.ts';
+import type { LoadedPolicy } from '../record/load-policy.ts';
+import { type ByReaction, byReaction, REACTIONS } from '../simulator/assumptions.ts';
+import { PUBLISHED_NOISE, runsToConfirm } from '../stats/power.ts';
+import type { Assessment } from './assess.ts';
+import { deltaBySession } from './pricer.ts';
+import { type Remarks, remarksOf } from './remarks.ts';
+import { mostlyFailed, neverRan, unmeasuredCouldDecide, type Verdict, verdictOf } from './verdict.ts';
+
+export type SettingNote = Omit<SettingNotes, 'title'> & { label: string };
+
+export interface PolicyResult extends Remarks {
+  policy: string;
+  denials: number;
+  leaks: number;
+  replaced: number;
+  undetermined: number;
+  /** It only restates its assumptions. */
+  reference: boolean;
+  verdict: Verdict | null;
+  /** Why there is no verdict. */
+  verdictReason: string | null;
+  expectedUsd: number;
+  /** The lowest and the highest bill, over every reaction and outlook. */
+  rangeUsd: { best: number; worst: number };
+  /** For a hook that rewrites commands: what it would save if every rewritten output vanished. */
+  maxSavingUsd: number | null;
+  /** It stops calls for reasons other than their size, so dollars do not judge it. */
+  guard: boolean;
+  /** For a guard: what the text that it adds costs, its denials aside. */
+  addedTextUsd: number | null;
+  /** Calls and events at which it added text; and at which it blocked, other than before a call. */
+  addedContexts: number;
+  blocks: number;
+  /** How many more compactions there would have been. */
+  extraCompactions: number;
+  /** For each setting in it: what it is, and its catch. */
+  notes: SettingNote[];
+  tippingPoint: number | null;
+  simulatedUsd: ByReaction<number>;
+  blocksReads: boolean;
+  leakUsd: number;
+  leaksByShape: ({ shape: LeakShape } & Count)[];
+  possibleLeaks: number;
+  possibleLeakUsd: number;
+  needlessDenials: number;
+  undeterminedUsd: number;
+  estimatedReplacements: number;
+  summaries: number;
+  alreadyHooked: number;
+  unpricedRewrites: number;
+  /** Of the results it acted on: their tokens, and how many of those stay out under `targeted`. */
+  tokens: { affected: number; keptOut: number; measuredShare: number | null };
+  harm: {
+    otherDenials: number;
+    deniedFiles: number;
+    deniedFilesEdited: number;
+    extraTurns: ByReaction<number>;
+    extraSeconds: ByReaction<number> | null;
+    hiddenErrorLines: number;
+    summarisedErrorLines: number;
+  };
+  /** The top session's part of what the sessions that save, save. */
+  topSessionShare: number | null;
+  runsToConfirm: number | null;
+  health: (HookHealth & { msPerCall: number; msPerSession: number }) | null;
+}
+
+export async function policyResult(assessment: Assessment, loaded: LoadedPolicy): Promise<PolicyResult> {
+  const { pricer, bill, history } = assessment;
+  const { costUsd } = bill.sums;
+  const sums = pricer.sums(loaded).reduce<PolicySums>((total, more) => addNumbers(total, more), {});
+  const effects = byReaction((reaction) => pricer.effect(loaded, 'expected', reaction));
+  const [targeted, paged] = assessment.headlineEffects(loaded).map(({ deltaUsd }) => deltaUsd) as [number, number];
+  const cases = assessment.cases(loaded);
+  const [expected, best, worst] = [assessment.expected(loaded), Math.min(...cases), Math.max(...cases)];
+  const leaksByShape = Object.entries(sums.leaks ?? {})
+    .map(([shape, leaks]) => ({ shape: shape as LeakShape, ...leaks }))
+    .sort((a, b) => b.costUsd - a.costUsd || compareText(a.shape, b.shape));
+  const { denials = 0, blocks = 0, unpricedRewrites = 0, affectedTokens = 0 } = sums;
+  const health = healthOf(history, loaded);
+  const extraCompactions = Math.round(assessment.expected(loaded, ({ compactions }) => compactions));
+  const notes = settingNotes(assessment, loaded, extraCompactions);
+  const blocksReads = loaded.policy.thresholds !== undefined;
+  const guard = loaded.usersOwn && !blocksReads && denials + blocks > 0 && !sums.replaced && unpricedRewrites === 0;
+  const saves = expected < 0 && costUsd > 0;
+
+  const reasons: [applies: unknown, reason: string | undefined][] = [
+    [loaded.policy.reference, 'it only restates its assumptions'],
+    [neverRan(health), 'a program that it runs could not be started'],
+    [mostlyFailed(health), 'a program that it runs mostly crashed or timed out'],
+    [unpricedRewrites > 0, 'what its rewritten commands would print is unknown'],
+    [guard, 'it is a guard, and dollars do not judge one'],
+    ...notes.map(({ unknown }): [unknown, string | undefined] => [unknown, unknown]),
+    [unmeasuredCouldDecide(bill.sums, expected, worst), 'too many requests have no price or no token counts'],
+  ];
+  const verdictReason = reasons.find(([applies]) => applies)?.[1] ?? null;
+  return {
+    policy: loaded.choice.name,
+    denials,
+    leaks: sum(leaksByShape, ({ calls }) => calls),
+    replaced: sums.replaced ?? 0,
+    undetermined: sums.undetermined?.calls ?? 0,
+    reference: loaded.policy.reference === true,
+    verdict: verdictReason === null ? verdictOf(costUsd, expected, worst) : null,
+    verdictReason,
+    expectedUsd: costUsd + expected,
+    rangeUsd: { best: costUsd + best, worst: costUsd + worst },
+    maxSavingUsd:
+      unpricedRewrites > 0
+        ? Math.max(0, ...REACTIONS.map((reaction) => -pricer.effect(loaded, 'expected', reaction, 'bounds').deltaUsd))
+        : null,
+    tippingPoint: targeted < 0 && paged > 0 ? -targeted / (paged - targeted) : null,
+    simulatedUsd: byReaction((reaction) => costUsd + effects[reaction].deltaUsd),
+    blocksReads,
+    guard,
+    addedTextUsd: guard ? pricer.effect(loaded, 'expected', 'targeted', 'all-but-denials').deltaUsd : null,
+    addedContexts: sums.contexts ?? 0,
+    blocks,
+    extraCompactions,
+    notes,
+    leakUsd: sum(leaksByShape, (leaks) => leaks.costUsd),
+    leaksByShape,
+    possibleLeaks: sums.possibleLeaks?.calls ?? 0,
+    possibleLeakUsd: sums.possibleLeaks?.costUsd ?? 0,
+    needlessDenials: sums.needlessDenials?.calls ?? 0,
+    undeterminedUsd: sums.undetermined?.costUsd ?? 0,
+    estimatedReplacements: sums.estimated ?? 0,
+    summaries: sums.summaries ?? 0,
+    alreadyHooked: sums.alreadyHooked ?? 0,
+    unpricedRewrites,
+    tokens: {
+      affected: Math.round(affectedTokens),
+      keptOut: Math.round(0 - effects.targeted.netTokens),
+      measuredShare: affectedTokens > 0 ? (sums.measuredTokens ?? 0) / affectedTokens : null,
+    },
+    harm: {
+      otherDenials: sums.otherDenials ?? 0,
+      deniedFiles: sums.deniedFiles ?? 0,
+      deniedFilesEdited: sums.deniedFilesEdited ?? 0,
+      extraTurns: byReaction((reaction) => effects[reaction].extraTurns),
+      extraSeconds: extraSeconds(assessment, loaded),
+      hiddenErrorLines: sums.hiddenErrorLines ?? 0,
+      summarisedErrorLines: sums.summarisedErrorLines ?? 0,
+    },
+    topSessionShare: saves ? topSessionShare(assessment, loaded) : null,
+    runsToConfirm: saves ? runsToConfirm(PUBLISHED_NOISE, -expected / costUsd) : null,
+    health: health && {
+      ...health,
+      msPerCall: health.totalMs / (health.calls || 1),
+      msPerSession: health.totalMs / (bill.sums.sessions || 1),
+    },
+    ...(await remarksOf(history, loaded)),
+  };
+}
+
+/** Whether its simulated bill may be shown. */
+export function isPriced({ verdict, reference }: Pick<PolicyResult, 'verdict' | 'reference'>): boolean {
+  return verdict !== null || reference;
+}
+
+export function settingNotes({ pricer }: Assessment, loaded: LoadedPolicy, compactions: number): SettingNote[] {
+  return pricer.scenario(loaded, 'expected', 'targeted').settings.map(({ setting, options }, at) => {
+    const circumstances = pricer.circumstances(loaded.settings[at]?.given ?? [], 'expected');
+    const { title, ...notes } = setting.describe(options, { ...circumstances, compactions });
+    return { label: title, ...notes };
+  });
+}
+
+export function healthOf(history: History, { outcomesKey, usersOwn }: LoadedPolicy): HookHealth | null {
+  if (!usersOwn || outcomesKey === undefined) return null;
+  const each = history.sessions.map(({ view }) => view.outcomes(outcomesKey).health ?? undefined);
+  return each.reduce(joinHealth, undefined) ?? null;
+}
+
+/** The extra turns' time at each session's own pace. Undated sessions are taken to have the pace of the dated ones. */
+function extraSeconds({ pricer, bill }: Assessment, loaded: LoadedPolicy): ByReaction<number> | null {
+  let unpaced = false;
+  const seconds = byReaction((reaction) => {
+    const { extraTurns, sessions } = pricer.effect(loaded, 'expected', reaction);
+    let [pacedTurns, extraMs] = [0, 0];
+    sessions.forEach((effect, at) => {
+      const paceMs = bill.sessions[at]?.paceMs ?? null;
+      if (!effect || paceMs === null) return;
+      pacedTurns += effect[0];
+      extraMs += effect[0] * paceMs;
+    });
+    unpaced ||= extraTurns > 0 && pacedTurns === 0;
+    return (extraMs * extraTurns) / (pacedTurns || 1) / 1000;
+  });
+  return unpaced ? null : seconds;
+}
+
+/** The headline's change in each session's bill. */
+export function expectedBySession(assessment: Assessment, loaded: LoadedPolicy): Map<string, number> {
+  const [targeted, paged] = assessment
+    .headlineEffects(loaded)
+    .map((effect) => deltaBySession(assessment.history, effect));
+  const { pageShare } = assessment.share;
+  return new Map(
+    [...(targeted ?? [])].map(([id, deltaUsd]) => [id, deltaUsd + ((paged?.get(id) ?? 0) - deltaUsd) * pageShare]),
+  );
+}
+
+function topSessionShare(assessment: Assessment, loaded: LoadedPolicy): number {
+  const savings = [...expectedBySession(assessment, loaded).values()].map((deltaUsd) => Math.max(0, -deltaUsd));
+  return savings.reduce((a, b) => Math.max(a, b), 0) / sum(savings, Number);
+}

@@ -1,0 +1,57 @@
+import { type Command, Option } from 'commander';
+import { decimal, repeated, wholeNumber } from '../flag-values.ts';
+import { withAssumptions, withHistory, withJobs, withOutput, withSelection, withWorker } from '../flags.ts';
+import { withHookFlags } from '../hook-flags.ts';
+import { ANY_POLICY, command, replaying } from './declare.ts';
+
+export function declareReport(program: Command): void {
+  replaying(
+    program,
+    'report',
+    'actual against simulated bills (the default)',
+    () => import('../commands/report.ts'),
+    true,
+  )
+    .option('--details', 'add the method: each policy and setting, and what is assumed')
+    .option('--html <file>', 'also write a self-contained page to share')
+    .optionsGroup('Measuring summaries (uses the network):')
+    .option('--live', 'send a sample of large outputs to the Anthropic API, to measure stage 2')
+    .option('--sample <n>', 'how many outputs to send', wholeNumber(1, 1000), 20)
+    .option('--seed <n>', 'which sample to draw', wholeNumber(0), 1);
+  replaying(program, 'sweep', "the saving at each value of a policy's option", () => import('../commands/sweep.ts'))
+    .optionsGroup('Policies:')
+    .option('--vary <option=values>', 'such as minLines=200,350,800,2000', repeated);
+
+  const breakeven = command(
+    program,
+    'breakeven',
+    'from what size delegating or summarising pays',
+    () => import('../commands/breakeven.ts'),
+  )
+    .argument('[paths...]', 'transcripts from which to measure turns and hit rate')
+    .option('--model <model>', 'only this model')
+    .option('--turns <n>', 'later turns that carry the text (default: 12, or as measured)', decimal(100_000))
+    .option('--hit-rate <share>', 'share of those that hit the cache (default: 0.9, or as measured)', decimal(1))
+    .addOption(new Option('--ttl <ttl>', 'the cache lifetime (default: 1h, or as measured)').choices(['5m', '1h']))
+    .option('--tokens <n>', 'also price keeping out this many tokens', wholeNumber(0));
+  withOutput(withWorker(withJobs(withSelection(breakeven).option('--demo', 'use the bundled sample transcripts'))));
+
+  const diff = command(
+    program,
+    'diff',
+    'where two policies decide differently; exits 1 if anywhere',
+    () => import('../commands/diff.ts'),
+  )
+    .argument('<old>', ANY_POLICY)
+    .argument('<new>', 'the same');
+  withOutput(withAssumptions(withHookFlags(withJobs(withHistory(diff)))), true).option(
+    '--top <n>',
+    'how many calls to list of each kind',
+    wholeNumber(0),
+    20,
+  );
+
+  withOutput(
+    command(program, 'policies', 'the built-in policies and their options', () => import('../commands/policies.ts')),
+  );
+}

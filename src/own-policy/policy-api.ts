@@ -1,5 +1,0 @@
-// What `import … from 'hookreplay'` gives a policy file, in replay and in its exported plugin.
-export { deny, replaceOutput } from '../policy/answers.ts';
-export { definePolicy } from '../policy/define-policy.ts';
-export { allow, byLinesAlone, isWorker, NOT_ANALYSED, NOT_MATCHED, SIZE_UNKNOWN } from '../policy/policy.ts';
-export { linesInRange } from '../shell/analysis.ts';

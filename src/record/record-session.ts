@@ -1,0 +1,116 @@
+import { hash } from '../base/hash.ts';
+import type { Warning } from '../base/warnings.ts';
+import { chargesOf } from '../pricing/bill.ts';
+import { findHoles, isUnmeasured } from '../pricing/holes.ts';
+import type { Prices } from '../pricing/prices.ts';
+import type { Quote, Run } from '../session/session.ts';
+import { programOf } from '../shell/main-program.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { findRereads } from './calls/find-rereads.ts';
+import { observeHooks } from './calls/observe-hooks.ts';
+import type { Step } from './calls/step.ts';
+import { findFacts } from './find-facts.ts';
+import type { Replay } from './replay-session.ts';
+import type { CallRecord, Details, Head, QuoteRecord, SessionRecord } from './session-record.ts';
+
+/** Takes from a replay all that any command will ask of it, and leaves the text. */
+export function recordSession(replay: Replay, prices: Prices, warnings: Warning[]): SessionRecord {
+  const { session, trace, plan } = replay;
+  const runIndex = new Map<Run | undefined, number>(session.runs.map((run, index) => [run, index]));
+  const details: Details = {
+    requests: session.requests.map((request) => ({
+      source: request.source,
+      branch: request.branch ?? null,
+      placeholderOutput: request.placeholderOutput,
+      damagedUsage: request.damagedUsage,
+      unmeasured: isUnmeasured(request, prices),
+      thought: request.thought,
+    })),
+    runs: session.runs.map(({ sessionId, source, timeMs, requests, reportedUsd, dollarsOnly, compacted, failed }) => ({
+      sessionId,
+      source,
+      timeMs: timeMs ?? null,
+      turns: requests.map(({ index }) => index),
+      reportedUsd: reportedUsd ?? null,
+      dollarsOnly,
+      compacted,
+      failed,
+    })),
+    charges: chargesOf(session.requests, session.runs, prices).map(
+      ({ kind, model, priced, costUsd, split, request, run }) => ({
+        kind,
+        model,
+        priced,
+        costUsd,
+        split,
+        turn: request?.index ?? -1,
+        run: runIndex.get(run) ?? -1,
+      }),
+    ),
+    calls: recordCalls(replay),
+    holes: findHoles(session, prices),
+    observed: observeHooks(replay, plan.assumptions.leakLines),
+    titles: [...(session.titles?.values() ?? [])].map(placeOf),
+    limitMessages: (session.limitMessages ?? []).map(placeOf),
+  };
+  return { head: headOf(replay, details, warnings), trace, details };
+}
+
+function headOf({ session, trace }: Replay, details: Details, warnings: Warning[]): Head {
+  const { requests, runs, projects, endedInError } = session;
+  const sessionIds = new Set([...[...trace.threads, ...runs].map(({ sessionId }) => sessionId), ...endedInError]);
+  const times = [...requests, ...runs].map(({ timeMs }) => timeMs);
+  const extreme = (values: (number | undefined)[], pick: (a: number, b: number) => number): number | null =>
+    values.reduce<number | null>((kept, value) => (value === undefined ? kept : pick(kept ?? value, value)), null);
+  return {
+    sessions: [...sessionIds].map((sessionId) => ({
+      sessionId,
+      project: projects.get(sessionId) ?? '',
+      endedInError: endedInError.has(sessionId),
+    })),
+    withShunt: [...session.withShunt],
+    firstMs: extreme(times, Math.min),
+    lastMs: extreme(times, Math.max),
+    undated: times.includes(undefined),
+    inheritsSinceMs: extreme(
+      runs.map((run) => run.inheritsSinceMs),
+      Math.min,
+    ),
+    models: [...new Set(details.charges.map(({ model }) => model))],
+    facts: findFacts(trace, details.calls),
+    warnings,
+  };
+}
+
+function recordCalls({ steps, workspace, sizes, layouts }: Replay): CallRecord[] {
+  const rereads = findRereads(steps, workspace, layouts);
+  return steps.map((step) => {
+    const { id, tool, source, request, result, index } = step.recorded;
+    const { command, path } = step.call;
+    const program = programOf(step.call);
+    return {
+      id,
+      turn: request.index,
+      tool,
+      source,
+      quotable: command !== undefined || path !== undefined,
+      bytes: result?.bytes ?? 0,
+      tokens: sizes.results[index]?.tokens ?? 0,
+      sizeMethod: result ? (sizes.results[index]?.method ?? 'default') : null,
+      program: program === undefined ? null : hash(program),
+      files: filesOf(step, workspace).map(hash),
+      reread: rereads.has(index),
+      problem: command?.problem ?? null,
+    };
+  });
+}
+
+/** A command counts only when files are all that it prints. */
+export function filesOf({ call, recorded }: Step, workspace: Workspace): string[] {
+  if (call.path !== undefined) return [call.path];
+  return !call.command?.reads.length || call.command.otherOutput ? [] : [...new Set(workspace.pathsRead(recorded))];
+}
+
+function placeOf({ sessionId, source, timeMs }: Quote): QuoteRecord {
+  return { sessionId, source, timeMs: timeMs ?? null };
+}

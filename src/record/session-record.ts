@@ -1,0 +1,102 @@
+// What is kept of a session once it has been read. It is plain data, and holds no prompt, output, file or command.
+
+import type { Warning } from '../base/warnings.ts';
+import type { Charge } from '../pricing/bill.ts';
+import type { Hole } from '../pricing/holes.ts';
+import type { Source } from '../session/session.ts';
+import type { Facts } from '../simulator/facts.ts';
+import type { SizeMethod } from '../simulator/token-sizes.ts';
+import type { Trace } from '../simulator/trace.ts';
+import type { ObservedCall } from './calls/observe-hooks.ts';
+
+export interface SessionRecord {
+  head: Head;
+  trace: Trace;
+  details: Details;
+}
+
+/** The little that every question needs. */
+export interface Head {
+  /** Forks share requests, so one record may hold several session ids. */
+  sessions: { sessionId: string; project: string; endedInError: boolean }[];
+  /** Session ids that ran with the shunt that hookreplay exports. */
+  withShunt: string[];
+  /** The times of its first and last charges. */
+  firstMs: number | null;
+  lastMs: number | null;
+  /** Some charge has no time. */
+  undated: boolean;
+  /** Its client totals may include runs from this time on that it does not hold. */
+  inheritsSinceMs: number | null;
+  /** Every model that it could be billed for. */
+  models: string[];
+  facts: Facts;
+  warnings: Warning[];
+}
+
+export interface Details {
+  /** By turn. */
+  requests: RequestRecord[];
+  runs: RunRecord[];
+  charges: ChargeRecord[];
+  calls: CallRecord[];
+  holes: Hole[];
+  observed: ObservedCall[];
+  titles: QuoteRecord[];
+  limitMessages: QuoteRecord[];
+}
+
+export interface RequestRecord {
+  source: Source;
+  branch: string | null;
+  placeholderOutput: boolean;
+  damagedUsage: boolean;
+  /** Its tokens or its price are unknown. */
+  unmeasured: boolean;
+  thought: boolean;
+}
+
+export interface RunRecord {
+  sessionId: string;
+  source: Source;
+  timeMs: number | null;
+  /** The requests that its total covers. */
+  turns: number[];
+  reportedUsd: number | null;
+  dollarsOnly: boolean;
+  compacted: boolean;
+  failed: boolean;
+}
+
+export interface ChargeRecord extends Pick<Charge, 'kind' | 'model' | 'priced' | 'costUsd' | 'split'> {
+  /** It falls to a turn or to a run, and the other is -1. */
+  turn: number;
+  run: number;
+}
+
+export interface CallRecord {
+  id: string;
+  turn: number;
+  tool: string;
+  source: Source;
+  /** Its row holds a command or a path to show. */
+  quotable: boolean;
+  /** Its result's size. */
+  bytes: number;
+  tokens: number;
+  sizeMethod: SizeMethod | null;
+  /** Hashes of its command's main program and of the files that are all it printed or wrote. `Quoter.names` reads them back. */
+  program: number | null;
+  files: number[];
+  /** It repeated text that the context still held. */
+  reread: boolean;
+  /** Why its command was not analysed. */
+  problem: string | null;
+}
+
+/** Where to read a title or a message again. */
+export interface QuoteRecord {
+  sessionId: string;
+  source: Source;
+  timeMs: number | null;
+}

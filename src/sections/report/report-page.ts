@@ -1,0 +1,156 @@
+import { lowerBoundNote, titleOf } from '../../advice/actual.ts';
+import type { Recommendation, Tried } from '../../advice/advice.ts';
+import { isPriced, type PolicyResult } from '../../advice/policy-result.ts';
+import type { Report } from '../../advice/report.ts';
+import { WORTHWHILE_SHARE } from '../../advice/verdict.ts';
+import { rangeBar } from '../../render/drawings.ts';
+import { count, money, shareOf, usd } from '../../render/format.ts';
+import {
+  code,
+  dim,
+  GAP,
+  labelled,
+  line,
+  oneLine,
+  type Page,
+  type Row,
+  right,
+  type Section,
+  type Span,
+  strong,
+  table,
+  toned,
+} from '../../render/page.ts';
+import { savingInDollars, savingInWords } from '../../render/saving.ts';
+import { detailsPage } from './details-page.ts';
+import { headlineFigures, LABEL_WIDTH, whyLine } from './headline.ts';
+import { liveNote, observedNotes } from './observed-notes.ts';
+import { policyNotes } from './policy-notes.ts';
+
+// With the rest of the screen, this many keep it to 30 lines.
+const SETTING_ROWS = 5;
+
+export function reportPage(report: Report, details: boolean): Page {
+  const { actual, policies, searched } = report;
+  const shown = searched && !details ? policies.filter(({ reference }) => !reference) : policies;
+  return [
+    ...titleOf('', report),
+    GAP,
+    headlineFigures(report),
+    ...whyLine(actual),
+    (details || actual.unpricedModels.length > 0) && lowerBoundNote(actual),
+    GAP,
+    policyTable(shown, actual.costUsd, searched ? 'Hook' : 'Policy'),
+    leaksLine(shown),
+    GAP,
+    settingsTable(details ? report.settings : notableSettings(report)),
+    GAP,
+    ...(details
+      ? detailsPage(report)
+      : searched
+        ? []
+        : policies.flatMap((result) => policyNotes(result, report, LABEL_WIDTH))),
+    liveNote(report.live, LABEL_WIDTH),
+    ...observedNotes(report.observed, LABEL_WIDTH, details || !searched),
+    GAP,
+    ...doThis(report.recommendation, LABEL_WIDTH),
+    line(
+      dim(
+        `Savings are estimates at API list prices${report.settings.length > 1 ? ', each on top of those chosen above it' : ''}. A subscription's limits may weigh requests differently.${details ? '' : ' Method: --details'}`,
+      ),
+    ),
+  ];
+}
+
+export function doThis(recommendation: Recommendation, labelWidth: number, label = 'Do this'): Page {
+  const { why, step, policy, defaultsSavingUsd } = recommendation;
+  const isCommand = /^(hookreplay|claude) /.test(step);
+  const update = `Updating Claude Code saves about ${money(defaultsSavingUsd)}${policy === null ? '' : ' more'}: `;
+  return [
+    labelled(toned('accent', label), strong(why), labelWidth),
+    policy !== null && labelled('', isCommand ? code(step, 'accent') : `${step}.`, labelWidth),
+    defaultsSavingUsd > 0 && labelled('', [update, code('claude update', 'accent')], labelWidth),
+  ];
+}
+
+export function policyTable(policies: PolicyResult[], costUsd: number, title: string): Section {
+  const saving = (billUsd: number): number => shareOf(costUsd - billUsd, costUsd);
+  // A bound would dwarf the ranges that matter.
+  const ends = policies
+    .filter(({ verdict }) => verdict !== null)
+    .flatMap(({ rangeUsd }) => Object.values(rangeUsd).map(saving));
+  const has = (of: (result: PolicyResult) => number): boolean => policies.some((result) => of(result) > 0);
+  const [blocks, adds] = [has((result) => result.blocks), has((result) => result.addedContexts)];
+  const rows = policies.map((result): Row => {
+    const { verdict, reference, rangeUsd, blocksReads, denials, replaced } = result;
+    const cell = (text: string): Span => toned(reference ? 'dim' : undefined, text);
+    const judged = isPriced(result);
+    return {
+      cells: [
+        code(result.policy, reference ? 'dim' : undefined),
+        cell(blocksReads || denials > 0 ? count(denials) : '–'),
+        ...(blocks ? [cell(count(result.blocks))] : []),
+        ...(adds ? [cell(count(result.addedContexts))] : []),
+        cell(blocksReads ? count(result.leaks) : '–'),
+        cell(replaced > 0 || !(blocksReads || result.guard || result.notes.length > 0) ? count(replaced) : '–'),
+        cell(judged ? usd(result.expectedUsd) : '–'),
+        judged
+          ? { ...savingInWords(saving(result.expectedUsd)), ...(reference && { tone: 'dim' }) }
+          : dim(result.guard ? 'a guard' : 'unknown'),
+        verdict === null
+          ? ''
+          : rangeBar(saving(rangeUsd.worst), saving(rangeUsd.best), Math.min(...ends), Math.max(...ends)),
+      ],
+    };
+  });
+  const columns = ['Denied', ...(blocks ? ['Blocked'] : []), ...(adds ? ['Added'] : []), 'Leaked', 'Cleaned', 'Bill'];
+  return table(
+    [
+      { title, cut: 'start' },
+      ...columns.map(right),
+      { title: '' },
+      { title: ends.length > 0 ? 'worst to best' : '', drawingWidth: 16 },
+    ],
+    rows,
+  );
+}
+
+function leaksLine(policies: PolicyResult[]): Section | undefined {
+  const leaker = policies.find(({ leaks }) => leaks > 0);
+  const whose = policies.filter(({ leaks }) => leaks > 0).length > 1 && dim(`  past ${leaker?.policy}`);
+  const shapes = leaker?.leaksByShape
+    .slice(0, whose ? 2 : 3)
+    .map(
+      ({ shape, calls, costUsd }) => `${shape === 'deny-cap' ? 'retried' : shape} ${usd(costUsd)} (${count(calls)})`,
+    );
+  return shapes && oneLine(labelled('Leaks', [shapes.join(' · '), whose], LABEL_WIDTH));
+}
+
+/** All that is recommended, then the largest of the rest while there is room. */
+function notableSettings({ settings, actual }: Report): Tried[] {
+  const isKept = ({ status }: Tried): boolean => status === 'default' || status === 'recommended';
+  const kept = settings.filter(isKept);
+  const rest = settings.filter((row) => !isKept(row) && row.savingUsd >= actual.costUsd * WORTHWHILE_SHARE);
+  const names = rest.map(({ policy }) => policy.replace(/=[^,]*/g, ''));
+  const distinct = rest.filter((_, at) => names.indexOf(names[at] ?? '') === at);
+  return [...kept, ...distinct.slice(0, Math.max(0, SETTING_ROWS - kept.length))];
+}
+
+export function settingsTable(settings: Tried[]): Section | false {
+  const rows = settings.map(({ label, status, savingUsd, worstSavingUsd, objection, catch: drawback }): Row => {
+    const tone = status === 'not-recommended' ? 'dim' : undefined;
+    const amount = (value: number): Span => (value < 0 ? savingInDollars(value) : toned(tone, money(value)));
+    return {
+      cells: [
+        toned(status === 'recommended' ? 'good' : tone, status === 'your-call' ? `Your call: ${label}` : label),
+        amount(savingUsd),
+        status === 'your-call' ? '' : amount(worstSavingUsd),
+        toned(tone, objection === null ? drawback : `No: ${objection}`),
+      ],
+    };
+  });
+  return (
+    rows.length > 0 &&
+    table([{ title: 'Setting' }, right('Saves'), right('At worst'), { title: 'The catch', wrap: true }], rows)
+  );
+}

@@ -1,0 +1,141 @@
+import type { Warnings } from '../base/warnings.ts';
+import {
+  byLinesAlone,
+  type Call,
+  type Decision,
+  NOT_MATCHED,
+  type Policy,
+  type PolicyRun,
+  SIZE_UNKNOWN,
+} from '../policy-contract/policy.ts';
+import type { Files } from '../session/files.ts';
+import { decideAfter, outputFields } from './decide-after.ts';
+import { decideBefore } from './decide-before.ts';
+import { asCall, causeOf, decideEvent, endsTurn, eventFields } from './decide-event.ts';
+import { applyDenyRules } from './deny-rules.ts';
+import { GIVEN_UP } from './health.ts';
+import { mayBlockReads, missedByCode } from './hook-code.ts';
+import type { HookConfig } from './hook-config.ts';
+import type { HookEvent, HookSettings } from './hook-source.ts';
+import { matchesIf, type PermissionRule, parseRule } from './matches-call.ts';
+import { NOT_GIVEN } from './not-given.ts';
+import { LONGEST_WAIT_MS, Patience } from './patience.ts';
+import { currentProject, projectFiles } from './project-files.ts';
+import { type Hook, SessionHooks } from './session-hooks.ts';
+import type { StagePlan } from './stage.ts';
+
+/** What is settled before the first session. */
+interface Loaded {
+  hooks: Hook[];
+  rules: PermissionRule[];
+  plan: StagePlan;
+  notGiven: string[];
+  /** Called when a hook stops a large Read. */
+  onReadStopped(): void;
+}
+
+const NO_FILES: Files = { stat: () => 'missing' };
+
+/** A user's scripts, settings and plugins, run unmodified under Claude Code's hook contract. */
+export function hookPolicy(config: HookConfig, settings: HookSettings, warnings: Warnings): Policy {
+  const { handlers, hooksFolder, overheadTokens = 0, worker } = config;
+  const hooks = handlers.map((handler, place) => ({
+    ...handler,
+    place,
+    patience: new Patience(handler.timeoutMs ?? LONGEST_WAIT_MS, handler.file, warnings),
+    blocksReads: handler.event === 'PreToolUse' && (settings.blocksReads ?? mayBlockReads(handler)),
+  }));
+  const blocksReads = hooks.some((hook) => hook.blocksReads);
+  const files = projectFiles(config.project ?? settings.project ?? currentProject(), settings.projectFiles ?? []);
+  let unsure = !blocksReads && settings.blocksReads === undefined;
+  const loaded: Loaded = {
+    hooks,
+    rules: (config.denyRules ?? []).map(parseRule),
+    plan: { env: { ...config.env, ...settings.env }, projectFiles: files, hooksFolder, smallLines: settings.leakLines },
+    notGiven: [...(config.notGiven ?? []), ...missedByCode(handlers, files.length > 0)],
+    onReadStopped() {
+      if (unsure) warnings.add('hook-stops-reads', handlers[0]?.file ?? '');
+      unsure = false;
+    },
+  };
+  const thresholds = blocksReads ? byLinesAlone(settings.leakLines) : undefined;
+  return { thresholds, overheadTokens, worker, start: () => startHooks(loaded) };
+}
+
+/** The client runs identical handlers once. */
+function select(hooks: Hook[], event: HookEvent, fits: (hook: Hook) => boolean): Hook[] {
+  const matching = hooks.filter((hook) => hook.event === event && fits(hook));
+  return [...new Map(matching.map((hook) => [JSON.stringify([hook.plugin?.root, hook.argv]), hook])).values()];
+}
+
+function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): PolicyRun {
+  const session = new SessionHooks(plan, hooks.length);
+  const standing = new Map<string, Set<string>>();
+  const forCall = (event: HookEvent, call: Call): Hook[] =>
+    select(hooks, event, ({ matches, rule }) => matches(call.tool) && (!rule || matchesIf(rule, call)));
+  const stillAsked = (all: Hook[]): Hook[] => all.filter(({ patience }) => !patience.exhausted);
+  const anyGivenUp = (all: Hook[]): boolean => all.some(({ patience }) => patience.exhausted);
+
+  const askHooks = async (call: Call, files: Files): Promise<Decision> => {
+    const matching = forCall('PreToolUse', call);
+    const asked = stillAsked(matching);
+    const skipped = anyGivenUp(hooks) && anyGivenUp([...matching, ...forCall('PostToolUse', call)]);
+    if (skipped) session.health.skipped++;
+    if (asked.length === 0) return skipped ? GIVEN_UP : NOT_MATCHED;
+    const { scene, answers, cutShort } = await session.fire(asked, call, files, {});
+    const decision = decideBefore(call, scene.input, answers);
+    const bySize = asked.some(({ blocksReads }) => blocksReads);
+    if (scene.hasFiller && (bySize || call.tool === 'Read')) session.notGiven.add(NOT_GIVEN.filler);
+    if (stopsLargeRead(decision, call, files, plan.smallLines)) onReadStopped();
+    if (decision.decision !== 'allow' || decision.rewrite) return decision;
+    if (skipped || cutShort) return { ...GIVEN_UP, context: decision.context };
+    return bySize && scene.sizeUnknown ? { ...SIZE_UNKNOWN, context: decision.context } : decision;
+  };
+
+  return {
+    async event(occasion) {
+      const call = asCall(occasion);
+      session.transcript.reach(call);
+      const cause = causeOf(occasion);
+      // An `if` is about a tool call, so it never holds here.
+      const matching = select(
+        hooks,
+        occasion.name,
+        ({ matches, rule }) => !rule && (cause === undefined || matches(cause)),
+      );
+      if (anyGivenUp(matching)) session.health.skipped++;
+      const asked = stillAsked(matching);
+      if (asked.length === 0) return undefined;
+      const { answers } = await session.fire(asked, call, NO_FILES, eventFields(occasion));
+      const added = standing.get(call.sessionId) ?? new Set();
+      standing.set(call.sessionId, added);
+      const answer = decideEvent(occasion, answers, added);
+      if (answer.context && endsTurn(occasion)) session.notGiven.add(NOT_GIVEN.nextTurn);
+      return answer;
+    },
+    async before(call, files) {
+      session.transcript.reach(call);
+      const ruled = applyDenyRules(rules, call);
+      // The client checks a file's path before it runs hooks, and a command after.
+      if (ruled && !call.command) return ruled;
+      const decision = await askHooks(call, files);
+      return ruled && decision.decision !== 'deny' ? { ...ruled, context: decision.context } : decision;
+    },
+    async after(call, output, files) {
+      const event = output.isError ? 'PostToolUseFailure' : 'PostToolUse';
+      const matching = forCall(event, call);
+      if (output.isError && anyGivenUp(matching)) session.health.skipped++;
+      const asked = stillAsked(matching);
+      if (asked.length === 0) return undefined;
+      const { answers } = await session.fire(asked, call, files, outputFields(call, output));
+      return decideAfter(call, event, output, answers);
+    },
+    end: () => session.end(notGiven),
+  };
+}
+
+function stopsLargeRead({ decision, rewrite }: Decision, { tool, path }: Call, files: Files, lines: number): boolean {
+  if (tool !== 'Read' || path === undefined || (decision !== 'deny' && !rewrite)) return false;
+  const facts = files.stat(path);
+  return facts !== 'missing' && facts.minLines > lines;
+}

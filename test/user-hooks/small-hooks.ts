@@ -1,0 +1,90 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { vi } from 'vitest';
+import * as loading from '../../src/user-hooks/load-hooks.ts';
+import { parseLines } from '../support/cli.ts';
+import { replay } from '../support/replay.ts';
+import { scratch, scratchFile } from '../support/scratch.ts';
+import { recorded } from '../support/session.ts';
+
+/** A hook in Node. `body` sees `event`, `fs`, `deny(reason)` and `answer(fields)`. */
+export function nodeHook(body) {
+  return `#!/usr/bin/env node
+const fs = require('node:fs');
+const event = JSON.parse(fs.readFileSync(0, 'utf8'));
+const answer = (fields) => console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: event.hook_event_name, ...fields } }));
+const deny = (permissionDecisionReason) => answer({ permissionDecision: 'deny', permissionDecisionReason });
+${body}`;
+}
+export const hookFile = (body) => scratchFile('hook.cjs', nodeHook(body));
+export const settingsWith = (handler, event = 'PreToolUse', more = {}) =>
+  JSON.stringify({ ...more, hooks: { [event]: [{ hooks: [{ type: 'command', ...handler }] }] } });
+export const decisions = ({ calls: rows }) => rows.map(({ policies }) => Object.values(policies)[0].decision);
+
+export async function seenBy(script, transcript, hooks = {}) {
+  const log = `${scratch()}/log`;
+  await replay(transcript, [scratchFile('hook.sh', `#!/bin/sh\n{ ${script}; } >> "$LOG" 2>&1; exit 0`)], {
+    hookEnv: { LOG: log },
+    hooks,
+  });
+  return readFileSync(log, 'utf8');
+}
+
+/** Hooks as settings hold them. `handlers` maps an event, or an event and its matcher, to commands or handlers. */
+export function hooksOf(handlers) {
+  const hooks = {};
+  for (const [key, given] of Object.entries(handlers)) {
+    const [event, matcher] = key.split(' ');
+    const list = [given]
+      .flat()
+      .map((item) => ({ type: 'command', ...(typeof item === 'string' ? { command: item } : item) }));
+    hooks[event] = [...(hooks[event] ?? []), { matcher, hooks: list }];
+  }
+  return hooks;
+}
+
+export const settingsOf = (handlers, more = {}) => JSON.stringify({ hooks: hooksOf(handlers), ...more });
+export const settingsFile = (handlers, more = {}) => scratchFile('settings.json', settingsOf(handlers, more));
+
+export function rowsOf(name) {
+  const file = readdirSync(recorded(name)).find((entry) => entry.endsWith('.jsonl'));
+  return parseLines(readFileSync(`${recorded(name)}/${file}`, 'utf8'));
+}
+
+export const realCost = (name) => JSON.parse(readFileSync(`${recorded(name)}/truth.json`, 'utf8')).costUsd;
+export const realResults = (name) =>
+  rowsOf(name)
+    .flatMap(({ message }) => (Array.isArray(message?.content) ? message.content : []))
+    .filter(({ type }) => type === 'tool_result');
+
+/** Replays, and also gives what the hooks answered to each call and event, with its text. */
+export async function drive(paths, policy, options = {}) {
+  const [calls, events, told] = [[], [], []];
+  const load = loading.loadHooks;
+  const watch = (run) => ({
+    ...run,
+    async event(occasion) {
+      const answer = await run.event(occasion);
+      events.push({ occasion, ...answer });
+      told.push(answer?.context);
+      return answer;
+    },
+    async before(call, files) {
+      const decision = await run.before(call, files);
+      calls.push({ call, decision });
+      told.push(decision.message && `deny: ${decision.message}`, decision.context);
+      return decision;
+    },
+    async after(call, output, files) {
+      const after = await run.after(call, output, files);
+      calls.at(-1).after = after;
+      told.push(after?.context);
+      return after;
+    },
+  });
+  const spy = vi.spyOn(loading, 'loadHooks').mockImplementation((...args) => {
+    const loaded = load(...args);
+    return { ...loaded, start: (host) => watch(loaded.start(host)) };
+  });
+  const { policies, actual } = await replay(paths, [policy], options).finally(() => spy.mockRestore());
+  return { calls, events, told: told.filter(Boolean), actual, result: policies[0] };
+}

@@ -13,9 +13,7 @@ import type { Question } from '../record/session-view.ts';
 import { BILL_QUESTION } from '../record/tally-bill.ts';
 import { linkKeysOf } from '../session/link-keys.ts';
 import { readSession } from '../transcript/read-session.ts';
-import type { Entry } from './entry.ts';
-import { packDetails } from './pack-details.ts';
-import { packTrace } from './pack-trace.ts';
+import { type Entry, pack } from './entry.ts';
 import { type SessionFiles, StoredSession } from './stored-session.ts';
 
 /** What to do with each session while its text is at hand. */
@@ -61,8 +59,8 @@ async function read(
   const entry: Entry = {
     ids,
     head: JSON.stringify(head),
-    trace: packTrace(trace),
-    details: packDetails(details),
+    trace: pack(trace),
+    details: pack(details),
     outcomes: {},
     answers: {},
   };

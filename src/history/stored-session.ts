@@ -4,9 +4,7 @@ import { coverage } from '../record/selection.ts';
 import type { Head } from '../record/session-record.ts';
 import { type Question, type RecordSource, SessionView } from '../record/session-view.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
-import type { Entry } from './entry.ts';
-import { unpackDetails } from './pack-details.ts';
-import { unpackTrace } from './pack-trace.ts';
+import { type Entry, unpack } from './entry.ts';
 
 /** The files that hold one session, with its subagents and forks. */
 export type SessionFiles = TranscriptFile[];
@@ -42,8 +40,8 @@ export class StoredSession {
     const { entry, head } = this;
     this.source ??= {
       head,
-      trace: () => unpackTrace(entry.trace),
-      details: () => unpackDetails(entry.details),
+      trace: () => unpack(entry.trace),
+      details: () => unpack(entry.details),
       outcomes: (key) => JSON.parse(this.usersOutcomes[key] ?? (entry.outcomes[key] as string)),
     };
     this.#view ??= new SessionView(this.source, this.selection, this.prices);

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Warnings } from '../../src/base/warnings.ts';
-import { packDetails, unpackDetails } from '../../src/history/pack-details.ts';
-import { packTrace, unpackTrace } from '../../src/history/pack-trace.ts';
+import { pack, unpack } from '../../src/history/entry.ts';
 import { BUILT_IN_PRICES, Prices } from '../../src/pricing/prices.ts';
 import { recordSession } from '../../src/record/record-session.ts';
 import { prepareReplay } from '../../src/record/replay-session.ts';
@@ -16,8 +15,8 @@ async function expectRoundTrip(path) {
   const warnings = new Warnings();
   const session = await readSession(await findFiles([path], warnings), warnings, false);
   const { trace, details } = recordSession(await prepareReplay(session, planOf([])), new Prices(BUILT_IN_PRICES), []);
-  expect(unpackTrace(packTrace(trace))).toEqual(trace);
-  expect(unpackDetails(packDetails(details))).toEqual(details);
+  expect(unpack(pack(trace))).toEqual(trace);
+  expect(unpack(pack(details))).toEqual(details);
 }
 
 test('a record comes back from its packing as it was', async () => {

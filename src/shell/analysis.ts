@@ -29,6 +29,8 @@ export interface FileRead {
   /** Lines come out as they are in the file, with no numbers or edits. */
   verbatim: boolean;
   shape: ShellShape | undefined;
+  /** It stands behind a program such as `rtk`, which the client's own rules do not see through. */
+  wrapped?: boolean;
   /** Whether it surely ran: always, only if the command as a whole succeeded, or perhaps not. */
   runs: 'always' | 'on-success' | 'maybe';
   /** The command itself wrote one of the files first, so the output says nothing about the file before. */

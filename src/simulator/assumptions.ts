@@ -20,8 +20,9 @@ export interface Assumptions {
   workerGiven?: boolean;
   workerFloor: number;
   answerTokens: number;
-  /** The threshold by which the leaks of a user's hook are judged. */
+  /** A user's hook leaks when a call prints more of files than either of these. */
   leakLines: number;
+  leakBytes: number;
 }
 
 export const DEFAULT_ASSUMPTIONS: Assumptions = {
@@ -32,6 +33,7 @@ export const DEFAULT_ASSUMPTIONS: Assumptions = {
   workerFloor: 14_600,
   answerTokens: 500,
   leakLines: 350,
+  leakBytes: 16_000,
 };
 
 export const DEFAULT_PAGE_SHARE = 1 / 4;

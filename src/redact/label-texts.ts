@@ -12,7 +12,9 @@ export function labelTexts<T>(model: T, key: Uint8Array): T {
       case 'agent':
         return BUILT_IN_AGENTS.has(text) ? text : labelOf(kind, text);
       case 'branch':
-        // A name with a space is ours, such as "no branch": git allows none.
+      case 'skill':
+      case 'pr':
+        // A name with a space is ours, such as "no branch": a real one has none.
         return text.includes(' ') ? text : labelOf(kind, text);
       case 'source':
         return text.replace(/^(.*?)(:\d+)?$/s, (_, file, line = '') => labelOf('file', file) + line);

@@ -5,6 +5,7 @@ export type TextKind =
   | 'command'
   | 'program'
   | 'title'
+  | 'prompt'
   | 'text'
   | 'reason'
   | 'output'
@@ -15,6 +16,8 @@ export type TextKind =
   | 'source'
   | 'origin'
   | 'branch'
+  | 'skill'
+  | 'pr'
   | 'server'
   | 'agent'
   | 'other';
@@ -26,6 +29,7 @@ const BY_KEY = new Map<string, TextKind>([
   ['expectedLine', 'text'],
   ['actualLine', 'text'],
   ['title', 'title'],
+  ['prompt', 'prompt'],
   ['hookReason', 'reason'],
   ['output', 'output'],
   ['message', 'message'],
@@ -46,6 +50,8 @@ const BY_GROUPING = new Map<unknown, TextKind>([
   ['branch', 'branch'],
   ['source', 'origin'],
   ['agent', 'agent'],
+  ['skill', 'skill'],
+  ['pr', 'pr'],
 ]);
 /** A `name` is described by the `kind` beside it. A tool's name shows by its form whether it is an MCP server's. */
 const BY_KIND = new Map<unknown, TextKind>([

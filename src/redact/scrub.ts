@@ -1,9 +1,12 @@
+import { homedir } from 'node:os';
 import { quoteWord } from '../shell/quote.ts';
 import { mapArns, mapTexts, type TextKind } from './private-texts.ts';
 
 export interface Audience {
-  /** The output is made for other people, so commands keep only their outline. */
+  /** The output is made for other people, so commands keep only their outline, and home folders become `~`. */
   shared?: boolean;
+  /** Shared output keeps its session titles and prompts. */
+  titles?: boolean;
   /** With a key, everything of the user's own becomes a label. */
   labelKey?: Uint8Array;
 }
@@ -12,6 +15,7 @@ const MAY_HOLD_SECRET = new Set<TextKind>([
   'command',
   'program',
   'title',
+  'prompt',
   'text',
   'reason',
   'output',
@@ -21,7 +25,22 @@ const MAY_HOLD_SECRET = new Set<TextKind>([
 const FILTER = /^(.*?(?:^|\+)filter:)(.*)$/s;
 
 /** Makes an output model safe for its audience. Texts are known by their keys: see `private-texts.ts`. */
-export async function scrub<T>(given: T, { shared, labelKey }: Audience): Promise<T> {
+export async function scrub<T>(given: T, audience: Audience): Promise<T> {
+  const model = await hideSecrets(given, audience);
+  if (!audience.shared) return model;
+  const [{ homeHider }, { hideTitles }] = await Promise.all([import('./home-folders.ts'), import('./hide-titles.ts')]);
+  const texts = new Set<string>();
+  mapTexts(model, (_, text) => {
+    texts.add(text);
+    return text;
+  });
+  const hideHomes = homeHider(texts, homedir());
+  // Homes go first: a session is named after its project, which may be the home folder itself.
+  const homeless = mapTexts(model, (_, text) => hideHomes(text));
+  return audience.titles ? homeless : hideTitles(homeless);
+}
+
+async function hideSecrets<T>(given: T, { shared, labelKey }: Audience): Promise<T> {
   const model = labelKey ? (await import('./label-texts.ts')).labelTexts(given, labelKey) : given;
   const isChecked = (kind: TextKind): boolean =>
     labelKey ? kind === 'message' : MAY_HOLD_SECRET.has(kind) || (shared === true && kind === 'file');

@@ -15,10 +15,12 @@ export interface Miss {
   gapSeconds: number | null;
 }
 
-export const MISS_CAUSES: Record<MissCause, string> = {
+export const MISS_CAUSES: Record<MissCause | 'effort-changed' | 'client-updated', string> = {
   idle: 'the cache had expired',
   compaction: 'compaction',
   'model-switch': 'the model changed',
+  'effort-changed': 'the effort changed',
+  'client-updated': 'Claude Code was updated',
   'tools-changed': 'the tools changed',
   'system-changed': 'the system text changed',
   'messages-changed': 'earlier messages changed',

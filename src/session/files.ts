@@ -14,6 +14,8 @@ export interface FileFacts {
   seen: boolean;
   binary: boolean;
   text: string | undefined;
+  /** The mean length of the lines that were seen, where only a part was. */
+  lineBytes?: number;
 }
 
 export type FileState = FileFacts | 'missing';
@@ -23,6 +25,8 @@ export interface Files {
   stat(path: string): FileState;
   /** The known files that match, sorted. Absent where no policy expands globs. */
   glob?(pattern: string): string[];
+  /** The folders that are known to exist. Absent on a real disk. */
+  folders?(): string[];
 }
 
 export const UNKNOWN_FILE: FileFacts = {

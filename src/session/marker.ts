@@ -5,6 +5,15 @@ export const MARKER = '[hookreplay]';
 
 export const READER_AGENT = 'hookreplay:bulk-reader';
 
+/** The reader of an exported plugin. Under any other name it still shows as ours, since other plugins have a `bulk-reader` too. */
+export function readerAgent(plugin: string): string {
+  return plugin === 'hookreplay' ? READER_AGENT : `${plugin}:hookreplay-bulk-reader`;
+}
+
+export function isOurReader(type: unknown): boolean {
+  return typeof type === 'string' && type === readerAgent(type.split(':')[0] ?? '');
+}
+
 /** Whether the exported plugin denied this call or cleaned its output. */
 export function isOurs(result: ToolResult | undefined): boolean {
   return result?.hook !== undefined && result.text.slice(0, 200).includes(MARKER);

@@ -45,6 +45,11 @@ export function contextWindowOf(model: string, largestPromptTokens = 0): number 
   return isOlderModel(model) && largestPromptTokens <= 200_000 ? 200_000 : 1_000_000;
 }
 
+/** The window at which today's client compacts with nothing set. It keeps the 4.6 `[1m]` models to no smaller one. */
+export function autoWindowOf(model: string, contextWindow: number): number {
+  return isOlderModel(model) ? contextWindow : Math.min(contextWindow, 400_000);
+}
+
 /** `Opus`, for any of its versions. A model of no known family keeps its name. */
 export function familyOf(model: string): string {
   const family = /^claude-(?:[\d-]+-)?([a-z]+)/.exec(model)?.[1];

@@ -1,5 +1,5 @@
 import { asFields, asList, asText, type Fields } from '../base/fields.ts';
-import { READER_AGENT } from '../session/marker.ts';
+import { isOurReader } from '../session/marker.ts';
 import { callFor, type FileLog } from './file-log.ts';
 import { attachmentBytes } from './read-added-text.ts';
 import { partsOfAttachment, type StandingPrompt } from './read-prompt-parts.ts';
@@ -10,7 +10,7 @@ import type { Position } from './row-chain.ts';
 export function readAttachment(row: Fields, at: Position, log: FileLog, standing: StandingPrompt): Position {
   const attachment = asFields(row.attachment) ?? {};
   const type = asText(attachment.type) ?? '';
-  if (asList(attachment.addedTypes).includes(READER_AGENT)) log.withShunt.add(at.thread.sessionId);
+  if (asList(attachment.addedTypes).some(isOurReader)) log.withShunt.add(at.thread.sessionId);
   if (type === 'hook_success' && /"updated(Input|ToolOutput)"/.test(asText(attachment.stdout) ?? '')) {
     const call = callFor(log, asText(attachment.toolUseID), at.responseId);
     if (call) log.hookedCalls.add(call);

@@ -2,7 +2,7 @@ import { basename, normalize } from 'node:path';
 import { asFields, asList, asText, type Fields } from '../base/fields.ts';
 import { hash } from '../base/hash.ts';
 import type { WarningCode, Warnings } from '../base/warnings.ts';
-import { READER_AGENT } from '../session/marker.ts';
+import { isOurReader } from '../session/marker.ts';
 import { isRegionalName } from '../session/model.ts';
 import type { Compaction, Quote, Request, Source } from '../session/session.ts';
 import { callFor, type Draft, emptyLog, type FileLog, Rank } from './file-log.ts';
@@ -118,7 +118,7 @@ export class RowReader {
 
   #readInit(row: Fields): void {
     this.#version = asText(row.claude_code_version) ?? this.#version;
-    if (asList(row.agents).includes(READER_AGENT)) this.log.withShunt.add(this.#sessionId);
+    if (asList(row.agents).some(isOurReader)) this.log.withShunt.add(this.#sessionId);
   }
 
   /** Parsing dates is slow, so only the rows whose time is needed get it. */

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { asFields, asList, type Fields } from '../base/fields.ts';
+import { asFields, asList, type Fields, valueAt } from '../base/fields.ts';
 import type { ClientSettings } from '../policy-contract/install.ts';
 import { isRepeated, withoutValue, withValue } from './json-text.ts';
-import { type Snapshot, settingsIn, unusable, valueAt } from './settings-file.ts';
+import { type Snapshot, settingsIn, unusable } from './settings-file.ts';
 
 const place = {
   key: z.array(z.string()).min(1),

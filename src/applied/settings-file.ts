@@ -48,10 +48,6 @@ export function settingsIn({ path, text }: Pick<Snapshot, 'path' | 'text'>): Fie
   return settings;
 }
 
-export function valueAt(settings: unknown, key: string[]): unknown {
-  return key.reduce((value, name) => asFields(value)?.[name], settings);
-}
-
 export function checkWritable({ path, target, text }: Snapshot): void {
   const refuse = (cause: string): never => {
     throw new UsageError(`Cannot write ${path}: ${cause}. Nothing was changed.`);

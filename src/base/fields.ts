@@ -4,6 +4,10 @@ export function asFields(value: unknown): Fields | undefined {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : undefined;
 }
 
+export function valueAt(fields: unknown, key: string[]): unknown {
+  return key.reduce((value, name) => asFields(value)?.[name], fields);
+}
+
 export function asText(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }

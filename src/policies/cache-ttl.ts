@@ -1,5 +1,5 @@
 // How long the API keeps a prompt cached. An hour costs more to write, and pays when breaks of 5 to 60 minutes are common.
-import { definePolicy } from '../policy-contract/define-policy.ts';
+import { type ClientSetting, isOn } from '../policy-contract/lifecycle.ts';
 import type { SetTtl } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
 import { isDated, kindOf, type ThreadKind, type Ttl } from '../simulator/trace.ts';
@@ -8,12 +8,16 @@ type TtlOptions = Record<ThreadKind, string> & { keepsWarmStart?: boolean };
 
 const AS_RECORDED = 'recorded';
 const KINDS = ['main', 'subagents'] as const;
+const KEYS = {
+  main: { key: 'promptCacheTtl', variable: 'CLAUDE_CODE_PROMPT_CACHE_TTL' },
+  subagents: { key: 'subagentPromptCacheTtl', variable: 'CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL' },
+};
 const CHOICES = ['5m', '1h', AS_RECORDED];
 export const TTL_WORDS: Record<string, string> = { '5m': '5-minute', '1h': '1-hour' };
 // With more requests than this undated, the dated ones say too little about the rest.
 const MAX_UNDATED_SHARE = 0.5;
 
-export const cacheTtl = definePolicy<Record<ThreadKind, string>>({
+export const cacheTtl: ClientSetting<TtlOptions> = {
   name: 'cache-ttl',
   about: 'A setting: how long the prompt stays cached. Expiry follows the recorded gaps.',
   options: {
@@ -28,10 +32,10 @@ export const cacheTtl = definePolicy<Record<ThreadKind, string>>({
     },
   }),
   setting: {
-    resolve: (options, { outlook }): TtlOptions =>
+    resolve: (options, { outlook }) =>
       outlook === 'best' && Object.values(options).includes('5m') ? { ...options, keepsWarmStart: true } : options,
     touches: (session, options) => KINDS.some((kind) => requestsMoved(session, kind, options[kind]) > 0),
-    rule(trace, options: TtlOptions) {
+    rule(trace, options) {
       const editOf = (ttl: string): SetTtl[] =>
         ttl === AS_RECORDED
           ? []
@@ -60,7 +64,30 @@ export const cacheTtl = definePolicy<Record<ThreadKind, string>>({
         ['1h', '5m'].filter((ttl) => requestsMoved(history, kind, ttl) > 0).map((ttl) => ({ [kind]: ttl })),
       ),
   },
-});
+  lifecycle: {
+    read({ values, env }) {
+      if (isOn(env.DISABLE_PROMPT_CACHING)) return undefined;
+      const ttlOf = (kind: ThreadKind): unknown[] => [
+        isOn(env.FORCE_PROMPT_CACHING_5M) && '5m',
+        env[KEYS[kind].variable],
+        values[KEYS[kind].key],
+        isOn(env.ENABLE_PROMPT_CACHING_1H) && '1h',
+      ];
+      const set = chosen((kind) => ttlOf(kind).find(isTtl));
+      return Object.keys(set).length > 0 ? set : undefined;
+    },
+    merge: (earlier, later) => chosen((kind) => [later[kind], earlier[kind]].find(isTtl)),
+  },
+};
+
+function isTtl(value: unknown): value is Ttl {
+  return value === '5m' || value === '1h';
+}
+
+/** The options of the kinds that have a lifetime. */
+function chosen(ttlOf: (kind: ThreadKind) => Ttl | undefined): Partial<TtlOptions> {
+  return Object.fromEntries(KINDS.map((kind) => [kind, ttlOf(kind)]).filter(([, ttl]) => ttl));
+}
 
 function requestsMoved({ requests }: Facts, kind: ThreadKind, ttl: string): number {
   return ttl === AS_RECORDED ? 0 : requests[kind][ttl === '1h' ? '5m' : '1h'];

@@ -1,12 +1,15 @@
 // A tool that `permissions.deny` names outright is not sent to the model, so its definition leaves every prompt.
+import { asList, valueAt } from '../base/fields.ts';
 import { sum } from '../base/lists.ts';
-import { definePolicy } from '../policy-contract/define-policy.ts';
+import type { ClientSetting } from '../policy-contract/lifecycle.ts';
 import type { Edit } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
 import type { Trace, Turn } from '../simulator/trace.ts';
 
 /** Large tools that ordinary coding never needs. */
 const OPTIONAL_TOOLS = ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents'];
+/** Among other names, it stands for the default. */
+const UNUSED = '(unused)';
 /** An empty list. No names at all would mean every optional tool. */
 const NONE = '|';
 /** Denying these also takes their listing out of the first message. */
@@ -14,7 +17,7 @@ const LISTINGS: Record<string, string> = { Skill: 'skills', Agent: 'agents' };
 // Without Skill, the client puts a guide of 17,812 characters in the definition of Workflow.
 const WORKFLOW_GUIDE_TOKENS = 5100;
 
-export const dropTools = definePolicy<{ names: string }>({
+export const dropTools: ClientSetting<{ names: string }> = {
   name: 'drop-tools',
   about: 'A setting: deny tools that you never use, which takes their definitions out of every prompt.',
   options: {
@@ -29,9 +32,10 @@ export const dropTools = definePolicy<{ names: string }>({
     settings: { permissions: { deny: names ? listOf(names) : OPTIONAL_TOOLS } },
   }),
   setting: {
-    resolve: ({ names }, { history }) => ({
-      names: names || unusedTools(history).join('|') || (history.definedTools.length > 0 ? NONE : ''),
-    }),
+    resolve({ names }, { history }) {
+      const list = listOf(names || UNUSED).flatMap((name) => (name === UNUSED ? unusedTools(history) : name));
+      return { names: [...new Set(list)].join('|') || NONE };
+    },
     touches: ({ definedTools }, { names }) =>
       listOf(names).some((name) => definedTools.some((tool) => denies(name, tool))),
     rule(trace, { names }) {
@@ -49,10 +53,13 @@ export const dropTools = definePolicy<{ names: string }>({
       const among = (tools: string[]): string[] => list.filter((name) => tools.some((tool) => denies(name, tool)));
       const [called, defined] = [among(history.calledTools), among(history.definedTools)];
       let unknown: string | undefined;
-      if (called.length > 0) unknown = 'the history called some of these tools, and the work without them is unknown';
+      if (list.length === 0) unknown = 'the history has no optional tool that it never called';
+      else if (called.length > 0)
+        unknown = 'the history called some of these tools, and the work without them is unknown';
       else if (history.definedTools.length === 0) unknown = 'these transcripts do not record the definitions of tools';
       return {
-        title: `Drop ${list.length} unused ${list.length === 1 ? 'tool' : 'tools'}`,
+        title:
+          list.length === 0 ? 'Keep every tool' : `Drop ${list.length} unused ${list.length === 1 ? 'tool' : 'tools'}`,
         catch:
           list.includes('Skill') && !list.includes('Workflow')
             ? 'without Skill, Workflow grows'
@@ -61,9 +68,24 @@ export const dropTools = definePolicy<{ names: string }>({
         unknown,
       };
     },
-    candidates: (history) => (unusedTools(history).length > 0 ? [{ names: unusedTools(history).join('|') }] : []),
+    candidates: (history) =>
+      history.definedTools.length > 0 && unusedTools(history).length > 0
+        ? [{ names: unusedTools(history).join('|') }]
+        : [],
   },
-});
+  lifecycle: {
+    read({ values }) {
+      // A rule with a pattern denies some calls, and leaves the tool in the prompt.
+      const whole = asList(valueAt(values, ['permissions', 'deny'])).filter(
+        (rule) => typeof rule === 'string' && /^[\w-]+(__\*)?$/.test(rule),
+      );
+      return whole.length > 0 ? { names: whole.join('|') } : undefined;
+    },
+    merge: (earlier, later) => ({
+      names: [...new Set([earlier, later].flatMap(({ names }) => listOf(names || UNUSED)))].join('|'),
+    }),
+  },
+};
 
 function listOf(names: string): string[] {
   return names
@@ -74,11 +96,13 @@ function listOf(names: string): string[] {
 
 /** A rule that names an MCP server denies all its tools. */
 function denies(name: string, tool: string): boolean {
-  return tool === name || tool.startsWith(`${name}__`);
+  return tool === name || tool.startsWith(`${name.replace(/__\*$/, '')}__`);
 }
 
+/** A history that records no definitions is taken to have had them all. */
 function unusedTools({ definedTools, calledTools }: Facts): string[] {
-  return OPTIONAL_TOOLS.filter((tool) => definedTools.includes(tool) && !calledTools.includes(tool));
+  const had = (tool: string): boolean => definedTools.length === 0 || definedTools.includes(tool);
+  return OPTIONAL_TOOLS.filter((tool) => had(tool) && !calledTools.includes(tool));
 }
 
 function editsOf({ standings, parts, turns }: Trace, turn: Turn, names: string[]): Edit[] {

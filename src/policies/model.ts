@@ -1,58 +1,103 @@
 // The same tokens at another model's rates. Whether that model would have done the same work, replay cannot tell.
-import { definePolicy } from '../policy-contract/define-policy.ts';
+import { sum } from '../base/lists.ts';
+import type { ClientSetting } from '../policy-contract/lifecycle.ts';
 import type { Prices } from '../pricing/prices.ts';
-import { canonicalModel, familyOf } from '../session/model.ts';
+import { familyOf } from '../session/model.ts';
 import type { Edit } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
-import { modelOf } from '../simulator/trace.ts';
+import { modelOf, threadOf } from '../simulator/trace.ts';
+import { chosenModel, followsMain, modelMeant, mostUsed, standsFor, USUAL_MODELS } from './models.ts';
 
-export const USUAL_MODELS = ['claude-haiku-5-5', 'claude-sonnet-5-6', 'claude-opus-5-6'];
-const NEXT_CHEAPER: Record<string, string> = {
-  Fable: 'claude-opus-5-6',
-  Mythos: 'claude-opus-5-6',
-  Opus: 'claude-sonnet-5-6',
+type ModelOptions = {
+  to: string;
+  from: string;
+  /** For the user's own default: its name in the settings, and the time from which the sessions had it. */
+  chosen?: string;
+  sinceMs?: number;
 };
 
-export const model = definePolicy<{ to: string; from: string }>({
+const STEPS_DOWN = [
+  { from: 'fable', to: modelMeant('opus') },
+  { from: 'claude-mythos-5-2', to: modelMeant('opus') },
+  { from: 'opus', to: modelMeant('sonnet') },
+];
+// A family with less of the bill than this is not worth a row.
+const MIN_SHARE = 0.05;
+
+export const model: ClientSetting<ModelOptions> = {
   name: 'model',
   about: 'A setting: the same work on another model. Its quality is not tested.',
   options: {
-    to: { default: 'claude-sonnet-5-6', isModel: true, sweep: USUAL_MODELS, about: 'The model to use' },
+    to: { default: modelMeant('sonnet'), isModel: true, sweep: USUAL_MODELS, about: 'The model to use' },
     from: { default: '', isModel: true, about: 'Only in place of this one. By default, of every dearer model.' },
   },
   install: ({ to }) => ({ kind: 'settings', settings: { model: to } }),
   setting: {
     role: 'your-call',
-    touches: () => true,
+    resolve: (options, { history }) => (options.chosen ? { ...options, sinceMs: hadSince(options, history) } : options),
+    touches: ({ mainModels }, { sinceMs }) =>
+      sinceMs === undefined || Object.values(mainModels).some(({ firstMs }) => firstMs < sinceMs),
     rule(trace, options, prices) {
-      const edits: Edit[] = [{ kind: 'set-model', model: canonicalModel(options.to) }];
-      return { before: (turn) => (moves(modelOf(trace, turn), options, prices) ? edits : undefined) };
+      const edits: Edit[] = [{ kind: 'set-model', model: modelMeant(options.to) }];
+      return {
+        before(turn) {
+          const { sinceMs } = options;
+          const reached =
+            sinceMs === undefined || ((turn.timeMs ?? sinceMs) < sinceMs && followsMain(threadOf(trace, turn)));
+          return reached && moves(modelOf(trace, turn), options, prices) ? edits : undefined;
+        },
+      };
     },
     describe(options, { history, prices }) {
-      const moved = mostUsed(history).filter((name) => moves(name, options, prices));
+      const moved = modelsOf(history).filter((name) => moves(name, options, prices));
       const [from, another] = new Set(moved.map(familyOf));
-      const to = familyOf(canonicalModel(options.to));
-      const plain = `Use ${canonicalModel(options.to).replace('claude-', '')}`;
+      const to = familyOf(modelMeant(options.to));
+      const plain = `Use ${modelMeant(options.to).replace('claude-', '')}`;
       return {
         title: another ? `${to} throughout` : from && from !== to ? `${to}, not ${from}` : plain,
         catch: 'quality is not tested',
         basis: 'The same requests and output, with 1.29 times the tokens on models from 4.7 on as on earlier ones',
       };
     },
-    candidates(history) {
-      const to = NEXT_CHEAPER[familyOf(mostUsed(history)[0] ?? '')];
-      return to ? [{ to }] : [];
+    candidates(history, prices) {
+      const { main, subagents } = history.modelTokens;
+      const weight = (name: string): number =>
+        ((main[name] ?? 0) + (subagents[name] ?? 0)) * prices.standardCard(name).base.input;
+      const names = modelsOf(history);
+      return STEPS_DOWN.flatMap(({ from, to }) => {
+        const own = names.filter((name) => familyOf(name) === familyOf(modelMeant(from)));
+        if (own.length === 0 || sum(own, weight) < sum(names, weight) * MIN_SHARE) return [];
+        // Without `from`, a step to Opus would also move the older Opus models, which is no step down.
+        const others = names.some((name) => familyOf(name) === familyOf(to) && moves(name, { to, from: '' }, prices));
+        return others && familyOf(to) === 'Opus' ? { to, from } : { to };
+      });
     },
   },
-});
+  lifecycle: {
+    read(settings) {
+      const chosen = chosenModel(settings);
+      return chosen ? { to: modelMeant(chosen), chosen, sinceMs: settings.writtenMs ?? 0 } : undefined;
+    },
+  },
+};
 
-function moves(name: string, { to, from }: { to: string; from: string }, prices: Prices): boolean {
-  if (from !== '') return name === canonicalModel(from) && prices.standardCard(name).priced;
-  return prices.standardCard(name).base.input > prices.standardCard(canonicalModel(to)).base.input;
+function moves(name: string, { to, from, chosen }: ModelOptions, prices: Prices): boolean {
+  const [card, target] = [prices.standardCard(name), prices.standardCard(modelMeant(to))];
+  if (!card.priced || !target.priced || (chosen && standsFor(chosen, name))) return false;
+  return from === '' ? card.base.input > target.base.input : standsFor(from, name);
 }
 
-function mostUsed({ modelTokens }: Facts): string[] {
-  const byTokens = (tokens: Record<string, number>): string[] =>
-    Object.keys(tokens).sort((a, b) => (tokens[b] ?? 0) - (tokens[a] ?? 0));
-  return [...byTokens(modelTokens.main), ...byTokens(modelTokens.subagents)];
+/**
+ * A default only says where a session starts. Once the user had it, any other model was picked by hand, and stays.
+ * If no session took it up although some ran after the file was written, the user always picks by hand.
+ */
+function hadSince({ chosen = '', sinceMs = 0 }: ModelOptions, { mainModels }: Facts): number {
+  const spans = Object.entries(mainModels);
+  const firsts = spans.flatMap(([name, { firstMs }]) => (standsFor(chosen, name) ? firstMs : []));
+  if (firsts.length > 0) return Math.min(sinceMs, ...firsts);
+  return spans.some(([, { lastMs }]) => lastMs > sinceMs) ? 0 : sinceMs;
+}
+
+function modelsOf({ modelTokens }: Facts): string[] {
+  return [...new Set([...mostUsed(modelTokens.main), ...mostUsed(modelTokens.subagents)])];
 }

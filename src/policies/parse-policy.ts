@@ -99,14 +99,17 @@ function parseBuiltIn(text: string): PolicyPart {
 }
 
 export function builtInPart({ name, options }: PolicyDefinition, given: Options): BuiltInPart {
-  return { kind: 'built-in', name, options: { ...defaultOptions(options), ...given }, given: Object.keys(given) };
+  const declared = Object.keys(given).filter((key) => Object.hasOwn(options, key));
+  return { kind: 'built-in', name, options: { ...defaultOptions(options), ...given }, given: declared };
 }
 
 /** The choice of these parts, named by the `--policy` argument that gives them. */
 export function choiceOf(parts: PolicyPart[]): PolicyChoice {
   const names = parts.map((part) => {
     if (isDefined(part)) {
-      const options = part.given.map((key) => `${key}=${part.options[key]}`);
+      const options = part.given.map((key) =>
+        part.options[key] === true && definitionOf(part).options[key]?.bare ? key : `${key}=${part.options[key]}`,
+      );
       return options.length > 0 ? `${part.name}:${options.join(',')}` : part.name;
     }
     return part.kind === 'hook' ? part.path : part.kind === 'filter' ? `filter:${part.command}` : INSTALLED;

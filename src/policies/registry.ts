@@ -1,4 +1,5 @@
 import type { PolicyDefinition } from '../policy-contract/define-policy.ts';
+import type { ClientSetting } from '../policy-contract/lifecycle.ts';
 import { cacheTtl } from './cache-ttl.ts';
 import { ceiling } from './ceiling.ts';
 import { clientUpdate } from './client-update.ts';
@@ -7,6 +8,8 @@ import { compactBeforeBreak } from './compact-before-break.ts';
 import { curator } from './curator.ts';
 import { curatorPlus } from './curator-plus.ts';
 import { dropTools } from './drop-tools.ts';
+import { effort } from './effort.ts';
+import { fastMode } from './fast-mode.ts';
 import { haikuShunt } from './haiku-shunt.ts';
 import { model } from './model.ts';
 import { outputLimit } from './output-limit.ts';
@@ -28,6 +31,8 @@ export const BUILT_INS: PolicyDefinition[] = [
   dropTools,
   subagentModel,
   model,
+  effort,
+  fastMode,
   trim,
   compactBeforeBreak,
   clientUpdate,
@@ -35,6 +40,12 @@ export const BUILT_INS: PolicyDefinition[] = [
 
 export function findBuiltIn(name: string): PolicyDefinition | undefined {
   return BUILT_INS.find((builtIn) => builtIn.name === name);
+}
+
+export const CLIENT_SETTINGS = BUILT_INS.filter((builtIn): builtIn is ClientSetting => 'lifecycle' in builtIn);
+
+export function findSetting(name: string): ClientSetting | undefined {
+  return CLIENT_SETTINGS.find((setting) => setting.name === name);
 }
 
 export const DEFAULT_POLICIES: string[] = [

@@ -1,15 +1,21 @@
 // CLAUDE_CODE_SUBAGENT_MODEL. Alone it moves only general agents whose call names no model; Explore and Plan stay.
-import { definePolicy } from '../policy-contract/define-policy.ts';
-import { canonicalModel, familyOf } from '../session/model.ts';
+import { type ClientSetting, isOn } from '../policy-contract/lifecycle.ts';
+import { familyOf } from '../session/model.ts';
 import { COMPACTION_AGENT } from '../session/session.ts';
 import type { Edit } from '../simulator/edit.ts';
 import { modelOf, type TracedThread, threadOf } from '../simulator/trace.ts';
-import { USUAL_MODELS } from './model.ts';
+import { GENERAL_AGENTS, isFork, modelMeant, standsFor, USUAL_MODELS } from './models.ts';
 
-const DEFAULT_MODEL = 'claude-sonnet-5-6';
-const GENERAL_AGENTS = ['general-purpose', 'claude'];
+type SubagentOptions = {
+  model: string;
+  force: boolean;
+  /** For the user's own setting: its value as written. */
+  chosen?: string;
+};
 
-export const subagentModel = definePolicy<{ model: string; force: boolean }>({
+const DEFAULT_MODEL = modelMeant('sonnet');
+
+export const subagentModel: ClientSetting<SubagentOptions> = {
   name: 'subagent-model',
   about: 'A setting: run subagents on another model. Its quality is not tested.',
   options: {
@@ -23,15 +29,17 @@ export const subagentModel = definePolicy<{ model: string; force: boolean }>({
   setting: {
     role: 'your-call',
     touches: ({ modelTokens }) => Object.keys(modelTokens.subagents).length > 0,
-    rule(trace, { model, force }, prices) {
-      const edits: Edit[] = [{ kind: 'set-model', model: canonicalModel(model) }];
+    rule(trace, { model, force, chosen }, prices) {
+      const edits: Edit[] = [{ kind: 'set-model', model: modelMeant(model) }];
+      const differs = (name: string): boolean =>
+        [name, modelMeant(model)].every((each) => prices.standardCard(each).priced) &&
+        !(chosen && standsFor(chosen, name));
       return {
-        before: (turn) =>
-          moves(threadOf(trace, turn), force) && prices.standardCard(modelOf(trace, turn)).priced ? edits : undefined,
+        before: (turn) => (moves(threadOf(trace, turn), force) && differs(modelOf(trace, turn)) ? edits : undefined),
       };
     },
     describe: ({ model, force }) => ({
-      title: `${familyOf(canonicalModel(model))} subagents`,
+      title: `${familyOf(modelMeant(model))} subagents`,
       catch: 'quality is not tested',
       basis: force ? undefined : 'Your own agents are left as they were: one moves too if its file names no model',
     }),
@@ -42,9 +50,16 @@ export const subagentModel = definePolicy<{ model: string; force: boolean }>({
         ? [{ model: DEFAULT_MODEL }]
         : [],
   },
-});
+  lifecycle: {
+    read({ env }) {
+      const chosen = env.CLAUDE_CODE_SUBAGENT_MODEL;
+      if (!chosen || chosen === 'inherit') return undefined;
+      return { model: modelMeant(chosen), chosen, ...(isOn(env.CLAUDE_CODE_SUBAGENT_MODEL_FORCE) && { force: true }) };
+    },
+  },
+};
 
 function moves({ agentId, agentType = '', modelAsked }: TracedThread, force: boolean): boolean {
-  if (agentId === undefined || agentType === COMPACTION_AGENT) return false;
+  if (agentId === undefined || agentType === COMPACTION_AGENT || isFork(agentType)) return false;
   return force || (GENERAL_AGENTS.includes(agentType) && !modelAsked);
 }

@@ -11,13 +11,15 @@ export interface OptionSpec<Value extends OptionValue = OptionValue> {
   fractional?: boolean;
   /** The only texts that it takes. */
   choices?: string[];
+  /** Its name alone turns it on, as in `fast-mode:off`. */
+  bare?: boolean;
   /** It names a model, which must have a price. */
   isModel?: boolean;
   /** The values that `sweep` tries when given none. */
   sweep?: OptionValue[];
 }
 
-export type OptionSpecs<Own extends Options = Options> = { [Key in keyof Own]: OptionSpec<Own[Key]> };
+export type OptionSpecs<Own extends Options = Options> = { [Key in keyof Own]: OptionSpec<NonNullable<Own[Key]>> };
 
 export function defaultOptions(specs: OptionSpecs = {}): Options {
   return Object.fromEntries(Object.entries(specs).map(([key, spec]) => [key, spec.default]));
@@ -51,6 +53,7 @@ export function isFractional(spec: OptionSpec): boolean {
 }
 
 function parseValue(spec: OptionSpec, text: string): OptionValue | undefined {
+  if (spec.bare && text === '') return true;
   if (typeof spec.default === 'boolean') return text === 'true' ? true : text === 'false' ? false : undefined;
   if (typeof spec.default === 'string') return spec.choices?.includes(text) === false ? undefined : text || undefined;
   const value = (isFractional(spec) ? /^-?\d*\.?\d+$/ : /^-?\d+$/).test(text) ? Number(text) : Number.NaN;

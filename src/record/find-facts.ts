@@ -1,7 +1,8 @@
 import { pushTo, sum } from '../base/lists.ts';
 import { promptTokens } from '../session/usage.ts';
 import type { CompactionCosts } from '../simulator/edit.ts';
-import { type Facts, noFacts } from '../simulator/facts.ts';
+import { type Facts, noFacts, widen } from '../simulator/facts.ts';
+import { isFast } from '../simulator/meter.ts';
 import { isCompactionCall, isDated, kindOf, modelOf, type Trace, type Turn, threadOf } from '../simulator/trace.ts';
 import type { CallRecord } from './session-record.ts';
 
@@ -17,6 +18,9 @@ export function findFacts(trace: Trace, calls: CallRecord[]): Facts {
     const [tokens, model] = [promptTokens(turn.usage), modelOf(trace, turn)];
     facts.requests[kind][isDated(trace, turn) ? turn.ttl : 'undated']++;
     facts.modelTokens[kind][model] = (facts.modelTokens[kind][model] ?? 0) + tokens;
+    if (kind === 'main' && turn.timeMs !== null)
+      widen(facts.mainModels, model, { firstMs: turn.timeMs, lastMs: turn.timeMs });
+    if (isFast(trace, turn)) facts.fastRequests++;
     if (turn.compaction?.auto) facts.autoCompactions++;
     if (isCompactionCall(trace, turn)) continue;
     facts.peakTokens = Math.max(facts.peakTokens, tokens);

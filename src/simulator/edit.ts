@@ -68,7 +68,18 @@ export interface SetModel {
   model: string;
 }
 
-export type Edit = Resize | ResizeStanding | InsertTurn | AnswerAgain | SideCall | Compact | SetTtl | SetModel;
+export interface SetSpeed {
+  kind: 'set-speed';
+  fast: boolean;
+}
+
+/** The user types `/clear` just before this request, so it starts from a first prompt. */
+export interface Clear {
+  kind: 'clear';
+}
+
+export type Edit =
+  Resize | ResizeStanding | InsertTurn | AnswerAgain | SideCall | Compact | SetTtl | SetModel | SetSpeed | Clear;
 
 /** The simulated conversation, as the previous request left it. */
 export interface ContextView {

@@ -14,9 +14,22 @@ export interface Facts {
   requests: Record<ThreadKind, Record<Ttl | 'undated', number>>;
   /** Prompt tokens by model. */
   modelTokens: Record<ThreadKind, Record<string, number>>;
+  /** When main conversations ran on each model. */
+  mainModels: Record<string, Span>;
+  fastRequests: number;
   /** Tools whose definitions were recorded, and tools that were called. */
   definedTools: string[];
   calledTools: string[];
+}
+
+interface Span {
+  firstMs: number;
+  lastMs: number;
+}
+
+export function widen(spans: Record<string, Span>, key: string, span: Span): void {
+  const { firstMs, lastMs } = spans[key] ?? span;
+  spans[key] = { firstMs: Math.min(firstMs, span.firstMs), lastMs: Math.max(lastMs, span.lastMs) };
 }
 
 export function noFacts(): Facts {
@@ -27,6 +40,8 @@ export function noFacts(): Facts {
     compactions: [],
     requests: { main: { '5m': 0, '1h': 0, undated: 0 }, subagents: { '5m': 0, '1h': 0, undated: 0 } },
     modelTokens: { main: {}, subagents: {} },
+    mainModels: {},
+    fastRequests: 0,
     definedTools: [],
     calledTools: [],
   };
@@ -38,6 +53,8 @@ export function mergeFacts(all: Facts[]): Facts {
     total.peakTokens = Math.max(total.peakTokens, facts.peakTokens);
     total.olderClientPeakTokens = Math.max(total.olderClientPeakTokens, facts.olderClientPeakTokens);
     total.autoCompactions += facts.autoCompactions;
+    total.fastRequests += facts.fastRequests;
+    for (const [model, span] of Object.entries(facts.mainModels)) widen(total.mainModels, model, span);
     addNumbers(total.requests, facts.requests);
     addNumbers(total.modelTokens, facts.modelTokens);
   }

@@ -1,5 +1,6 @@
 import { promptTokens } from '../session/usage.ts';
 import type { AnswerAgain, Compact, ContextView, Edit, InsertTurn, Resize, Rule, SetTtl, SideCall } from './edit.ts';
+import { isFast } from './meter.ts';
 import { modelOf, type Trace, type Turn } from './trace.ts';
 
 /** All that the rules ask of one turn, by kind. */
@@ -13,6 +14,8 @@ export interface TurnEdits {
   compacts: Compact[];
   setTtl: SetTtl | undefined;
   model: string | undefined;
+  fast: boolean | undefined;
+  clears: boolean;
 }
 
 type Gather = (turn: Turn, index: number, context: ContextView | undefined) => TurnEdits;
@@ -37,7 +40,8 @@ export function editGatherer(rules: Rule[]): Gather {
 export function leavesAlone(edits: TurnEdits, trace: Trace, turn: Turn): boolean {
   const { resizes, inserts, answersAgain, sideCalls, compacts, setTtl, model } = edits;
   if (resizes.length + inserts.length + answersAgain.length + sideCalls.length > 0) return false;
-  if (edits.frontTokens !== 0 || edits.endTokens !== 0) return false;
+  if (edits.frontTokens !== 0 || edits.endTokens !== 0 || edits.clears) return false;
+  if (edits.fast !== undefined && edits.fast !== isFast(trace, turn)) return false;
   if ((setTtl && setTtl.ttl !== turn.ttl) || (model !== undefined && model !== modelOf(trace, turn))) return false;
   for (const { atTokens } of compacts) if (turn.compaction || promptTokens(turn.usage) >= atTokens) return false;
   return true;
@@ -54,6 +58,8 @@ function byKind(lists: (readonly Edit[] | undefined)[]): TurnEdits {
     compacts: [],
     setTtl: undefined,
     model: undefined,
+    fast: undefined,
+    clears: false,
   };
   for (const list of lists) {
     for (const edit of list ?? []) {
@@ -64,6 +70,8 @@ function byKind(lists: (readonly Edit[] | undefined)[]): TurnEdits {
       else if (edit.kind === 'side-call') edits.sideCalls.push(edit);
       else if (edit.kind === 'compact') edits.compacts.push(edit);
       else if (edit.kind === 'set-ttl') edits.setTtl = edit;
+      else if (edit.kind === 'set-speed') edits.fast = edit.fast;
+      else if (edit.kind === 'clear') edits.clears = true;
       else edits.model = edit.model;
     }
   }

@@ -6,7 +6,11 @@ import { modelOf, type Trace, type Ttl, type Turn, tariffOf } from './trace.ts';
 // How many more tokens the models from 4.7 on make of the same text.
 const TOKENIZER_FACTOR = 1.29;
 
-/** Prices requests like one turn's, on its simulated model and cache lifetime. */
+export function isFast({ tariffs }: Trace, turn: Turn): boolean {
+  return tariffs[turn.tariff]?.fast === true;
+}
+
+/** Prices requests like one turn's, on its simulated model, speed and cache lifetime. */
 export class Meter {
   readonly #card: RateCard;
   readonly #factor: number = 1;
@@ -16,12 +20,12 @@ export class Meter {
     private readonly turn: Turn,
     private readonly recordedCard: RateCard,
     prices: Prices,
-    model: string | undefined,
+    { model = modelOf(trace, turn), fast = isFast(trace, turn) }: { model?: string; fast?: boolean },
     private readonly ttl: Ttl,
   ) {
     this.#card = recordedCard;
-    if (model === undefined) return;
-    this.#card = prices.card(tariffOf(trace, turn, model));
+    if (model === modelOf(trace, turn) && fast === isFast(trace, turn)) return;
+    this.#card = prices.card({ ...tariffOf(trace, turn, model), fast });
     this.#factor = TOKENIZER_FACTOR ** (Number(isOlderModel(modelOf(trace, turn))) - Number(isOlderModel(model)));
   }
 

@@ -63,14 +63,14 @@ class Walk {
   #price(turn: Turn, index: number, parent: SimulatedRequest | undefined, edits: TurnEdits): void {
     const request = this.#start(turn, parent, edits);
     const card = this.priced.cards[index] as RateCard;
-    const model = request.moved ? request.model : undefined;
-    const meter = new Meter(this.#trace, turn, card, this.priced.prices, model, request.ttl);
+    const meter = new Meter(this.#trace, turn, card, this.priced.prices, edits, request.ttl);
     if (parent && request.unneededTokens > 0) this.#shedRereading(turn, request, meter);
     this.#size(turn, request);
 
     let read = this.#cache.read(turn, request, edits.setTtl);
     if (parent && edits.inserts.length > 0) read = this.#react(turn, request, parent, meter, edits.inserts, read);
     if (parent && turn.compaction) read = this.#moveCompaction(turn, index, turn.compaction, meter, edits, read);
+    else if (parent && edits.clears && this.#clear(turn, index)) read = this.#prefixRead(turn, request, read);
     else if (parent) {
       const edit = edits.compacts.find(({ atTokens }) => request.tokens >= atTokens);
       if (edit) read = this.#compact(turn, index, meter, edit, read);
@@ -182,14 +182,27 @@ class Walk {
     request.partedAt = index;
     request.unneededTokens = 0;
     this.#resizeTo(request, tokens + (edit.extraTurns === 0 ? edit.rereadTokens : 0));
-    const prefix = prefixTokens(this.#trace, turn) + request.frontTokens;
     const usesCache = turn.usage.input < promptTokens(turn.usage);
-    return this.#insertTurns(
-      request,
-      meter,
-      rereadingTurns(edit),
-      edit.early || !usesCache ? Math.min(read, prefix) : prefix,
-    );
+    // The summary's own call has just put the tools and system text in the cache.
+    const warm = edit.early || !usesCache ? read : Infinity;
+    return this.#insertTurns(request, meter, rereadingTurns(edit), this.#prefixRead(turn, request, warm));
+  }
+
+  /** Starts anew with this turn's own prompt. False if that would not make room. */
+  #clear(turn: Turn, index: number): boolean {
+    const request = this.requests[index] as SimulatedRequest;
+    const asked = sum(turn.added, ({ cause, tokens }) => (cause === 'prompt' || cause === 'context' ? tokens : 0));
+    const tokens = firstPromptTokens(this.#trace, turn) + request.frontTokens + request.endTokens + asked;
+    if (tokens >= request.tokens) return false;
+    request.partedAt = index;
+    request.unneededTokens = 0;
+    this.#resizeTo(request, tokens);
+    return true;
+  }
+
+  /** What is left of a read when only the tools and system text are the same. */
+  #prefixRead(turn: Turn, { frontTokens }: SimulatedRequest, read: number): number {
+    return Math.min(read, prefixTokens(this.#trace, turn) + frontTokens);
   }
 
   /** What a summary's call can read: the prompt of two requests back. */

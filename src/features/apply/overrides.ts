@@ -1,10 +1,11 @@
 // What would keep a setting from taking effect. The order of files and variables is that of Claude Code 2.1.358.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { leavesOf, nameOf } from '../../applied/changes.ts';
 import { isSameFile } from '../../applied/record.ts';
-import { settingsIn, takeSnapshot, valueAt } from '../../applied/settings-file.ts';
-import { asFields, type Fields } from '../../base/fields.ts';
+import { settingsIn, takeSnapshot } from '../../applied/settings-file.ts';
+import { asFields, type Fields, valueAt } from '../../base/fields.ts';
 import { errorText } from '../../base/usage-error.ts';
 import type { ClientSettings } from '../../policy-contract/install.ts';
 

@@ -83,16 +83,12 @@ function stepByHand(part: PolicyPart): string | undefined {
   );
 }
 
-/** The history settles the options that were left open. A tool that it called is denied only by name. */
+/** The history settles the options that were left open. */
 function settingsOf(part: DefinedPart, assessment: Assessment | undefined): ClientSettings {
   const circumstances = assessment?.pricer.circumstances(part.given, 'expected');
   const options = (circumstances && definitionOf(part).setting?.resolve?.(part.options, circumstances)) ?? part.options;
   const install = installOf({ ...part, options });
-  if (install.kind !== 'settings') return {};
-  const { deny } = (install.settings.permissions ?? {}) as { deny?: string[] };
-  if (!deny || part.given.length > 0) return install.settings;
-  const called = circumstances?.history.calledTools ?? [];
-  return { ...install.settings, permissions: { deny: deny.filter((tool) => !called.includes(tool)) } };
+  return install.kind === 'settings' ? install.settings : {};
 }
 
 async function forecastOf(assessment: Assessment, parts: DefinedPart[]): Promise<Forecast> {

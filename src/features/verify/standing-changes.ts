@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, deniedTools, nameOf, stillHeld } from '../../applied/changes.ts';
 import type { Application } from '../../applied/record.ts';
-import { valueAt } from '../../applied/settings-file.ts';
 import type { Fields } from '../../base/fields.ts';
+import { valueAt } from '../../base/fields.ts';
 import type { Prices } from '../../pricing/prices.ts';
 import type { Lever } from './lever.ts';
 import {

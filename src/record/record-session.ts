@@ -3,15 +3,16 @@ import type { Warning } from '../base/warnings.ts';
 import { chargesOf } from '../pricing/bill.ts';
 import { findHoles, isUnmeasured } from '../pricing/holes.ts';
 import type { Prices } from '../pricing/prices.ts';
-import type { Quote, Run } from '../session/session.ts';
+import type { Place, Run, Session } from '../session/session.ts';
 import { programOf } from '../shell/main-program.ts';
+import { promptsOf } from '../simulator/build-trace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { findRereads } from './calls/find-rereads.ts';
 import { observeHooks } from './calls/observe-hooks.ts';
 import type { Step } from './calls/step.ts';
 import { findFacts } from './find-facts.ts';
 import type { Replay } from './replay-session.ts';
-import type { CallRecord, Details, Head, QuoteRecord, SessionRecord } from './session-record.ts';
+import type { CallRecord, Details, Head, QuoteRecord, SessionHead, SessionRecord } from './session-record.ts';
 
 /** Takes from a replay all that any command will ask of it, and leaves the text. */
 export function recordSession(replay: Replay, prices: Prices, warnings: Warning[]): SessionRecord {
@@ -25,6 +26,8 @@ export function recordSession(replay: Replay, prices: Prices, warnings: Warning[
       damagedUsage: request.damagedUsage,
       unmeasured: isUnmeasured(request, prices),
       thought: request.thought,
+      skill: request.skill,
+      effort: request.effort,
     })),
     runs: session.runs.map(({ sessionId, source, timeMs, requests, reportedUsd, dollarsOnly, compacted, failed }) => ({
       sessionId,
@@ -51,23 +54,23 @@ export function recordSession(replay: Replay, prices: Prices, warnings: Warning[
     holes: findHoles(session, prices),
     observed: observeHooks(replay, plan.assumptions.leakLines),
     titles: [...(session.titles?.values() ?? [])].map(placeOf),
-    limitMessages: (session.limitMessages ?? []).map(placeOf),
+    prompts: promptsOf(session.requests).values.map(placeOf),
+    limitMessages: (session.limitMessages ?? []).map((each) => ({
+      ...placeOf(each),
+      blockEndMs: each.blockEndMs ?? null,
+    })),
+    pullRequests: (session.pullRequests ?? []).map((each) => ({ ...each, ...placeOf(each) })),
   };
   return { head: headOf(replay, details, warnings), trace, details };
 }
 
 function headOf({ session, trace }: Replay, details: Details, warnings: Warning[]): Head {
-  const { requests, runs, projects, endedInError } = session;
-  const sessionIds = new Set([...[...trace.threads, ...runs].map(({ sessionId }) => sessionId), ...endedInError]);
+  const { requests, runs } = session;
   const times = [...requests, ...runs].map(({ timeMs }) => timeMs);
   const extreme = (values: (number | undefined)[], pick: (a: number, b: number) => number): number | null =>
     values.reduce<number | null>((kept, value) => (value === undefined ? kept : pick(kept ?? value, value)), null);
   return {
-    sessions: [...sessionIds].map((sessionId) => ({
-      sessionId,
-      project: projects.get(sessionId) ?? '',
-      endedInError: endedInError.has(sessionId),
-    })),
+    sessions: sessionHeads(session),
     withShunt: [...session.withShunt],
     firstMs: extreme(times, Math.min),
     lastMs: extreme(times, Math.max),
@@ -80,6 +83,30 @@ function headOf({ session, trace }: Replay, details: Details, warnings: Warning[
     facts: findFacts(trace, details.calls),
     warnings,
   };
+}
+
+function sessionHeads({ requests, runs, projects, endedInError, cutOff, clearedMs }: Session): SessionHead[] {
+  const heads = new Map<string, SessionHead>();
+  const headFor = (sessionId: string): SessionHead => {
+    const head = heads.get(sessionId) ?? {
+      sessionId,
+      project: projects.get(sessionId) ?? '',
+      endedInError: endedInError.has(sessionId),
+      cutOff: cutOff.has(sessionId) || undefined,
+      clearedMs: clearedMs.get(sessionId),
+    };
+    heads.set(sessionId, head);
+    return head;
+  };
+  for (const { thread, timeMs, clientVersion } of requests) {
+    const head = headFor(thread.sessionId);
+    head.firstMs ??= timeMs;
+    head.lastMs = timeMs ?? head.lastMs;
+    head.clientVersion = clientVersion ?? head.clientVersion;
+  }
+  for (const { sessionId } of runs) headFor(sessionId);
+  endedInError.forEach(headFor);
+  return [...heads.values()];
 }
 
 function recordCalls({ steps, workspace, sizes, layouts }: Replay): CallRecord[] {
@@ -111,6 +138,6 @@ export function filesOf({ call, recorded }: Step, workspace: Workspace): string[
   return !call.command?.reads.length || call.command.otherOutput ? [] : [...new Set(workspace.pathsRead(recorded))];
 }
 
-function placeOf({ sessionId, source, timeMs }: Quote): QuoteRecord {
+function placeOf({ sessionId, source, timeMs }: Place): QuoteRecord {
   return { sessionId, source, timeMs: timeMs ?? null };
 }

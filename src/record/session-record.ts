@@ -18,7 +18,7 @@ export interface SessionRecord {
 /** The little that every question needs. */
 export interface Head {
   /** Forks share requests, so one record may hold several session ids. */
-  sessions: { sessionId: string; project: string; endedInError: boolean }[];
+  sessions: SessionHead[];
   /** Session ids that ran with the shunt that hookreplay exports. */
   withShunt: string[];
   /** The times of its first and last charges. */
@@ -34,6 +34,20 @@ export interface Head {
   warnings: Warning[];
 }
 
+export interface SessionHead {
+  sessionId: string;
+  project: string;
+  endedInError: boolean;
+  /** It stopped before the model had answered. */
+  cutOff?: true;
+  /** When `/clear` opened it, in a client that was already running. */
+  clearedMs?: number;
+  /** The times of its own first and last requests, and the client that sent the last. */
+  firstMs?: number;
+  lastMs?: number;
+  clientVersion?: string;
+}
+
 export interface Details {
   /** By turn. */
   requests: RequestRecord[];
@@ -43,7 +57,12 @@ export interface Details {
   holes: Hole[];
   observed: ObservedCall[];
   titles: QuoteRecord[];
-  limitMessages: QuoteRecord[];
+  /** What the user typed. `Turn.prompt` is an index into these. */
+  prompts: QuoteRecord[];
+  /** `blockEndMs` is when the limit resets, if it is that of a five-hour window. */
+  limitMessages: (QuoteRecord & { blockEndMs: number | null })[];
+  /** In order of time. The client repeats them. */
+  pullRequests: (QuoteRecord & { number: number; repository: string })[];
 }
 
 export interface RequestRecord {
@@ -54,6 +73,8 @@ export interface RequestRecord {
   /** Its tokens or its price are unknown. */
   unmeasured: boolean;
   thought: boolean;
+  skill?: string;
+  effort?: string;
 }
 
 export interface RunRecord {

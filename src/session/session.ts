@@ -19,8 +19,10 @@ export interface Thread {
   /** Absent on the main thread. */
   agentId: string | undefined;
   agentType: string | undefined;
-  /** The call that started it named a model. */
-  modelAsked?: boolean;
+  /** The model that the call which started it named, as written there. */
+  modelAsked?: string;
+  /** It began with its parent's conversation, and runs on its parent's model. */
+  fork?: true;
 }
 
 /** The agent type given to the thread in which some clients log a compaction call. */
@@ -50,6 +52,9 @@ export interface Compaction {
   billed: boolean;
   /** The context's size before it, as the client estimated. */
   preTokens?: number;
+  /** The client made it by itself during a break. No window caused it. */
+  idle?: boolean;
+  durationMs?: number;
 }
 
 /** A moment at which Claude Code runs hooks that belong to no tool call. */
@@ -59,6 +64,7 @@ export interface SessionEvent {
   source: Source;
   timeMs: number | undefined;
   cwd: string;
+  branch: string | undefined;
   /** It came before the request with this index, and after all earlier ones. `requests.length` when none follows. */
   position: number;
   /** The request whose prompt would hold any text that a hook added. */
@@ -67,12 +73,30 @@ export interface SessionEvent {
   fields: Record<string, unknown>;
 }
 
-/** Text from a transcript, with the row to read it from again. */
-export interface Quote {
+/** A row of a session, to be read again when its text is needed. */
+export interface Place {
   sessionId: string;
-  text: string;
   source: Source;
   timeMs: number | undefined;
+}
+
+export interface Quote extends Place {
+  text: string;
+}
+
+/** Something that the user typed. Its copies in forked sessions have the same `id`. */
+export interface Prompt extends Place {
+  id: string;
+}
+
+export interface LimitMessage extends Quote {
+  /** When the limit resets, if it is that of a five-hour window. */
+  blockEndMs: number | undefined;
+}
+
+export interface PullRequest extends Place {
+  number: number;
+  repository: string;
 }
 
 export interface ModelUsage {
@@ -98,6 +122,14 @@ export interface Request extends Tariff {
   source: Source;
   /** The response this request continues from. Its text is in the prompt unless `compacted`. */
   previous: Request | undefined;
+  /** It is a fork's first, so the results of `previous` are not in its prompt. */
+  forked: boolean;
+  /** For a subagent's, the prompt that set off the call which started it. A stream log has none. */
+  setOffBy: Prompt | undefined;
+  /** When it was sent, which is when it used the cache. `timeMs` is when its answer began to be logged. */
+  startMs: number | undefined;
+  /** When a recap read the context between `previous` and it. */
+  recapMs: number | undefined;
   compacted: boolean;
   compaction?: Compaction;
   /** A compaction after this response that no later request follows. */
@@ -111,6 +143,8 @@ export interface Request extends Tariff {
   standing?: PromptPart[];
   branch?: string;
   clientVersion?: string;
+  skill?: string;
+  effort?: string;
   added: AddedText;
   usage: Usage;
   /** The prompt as first sent. It differs from `usage` when the server ran several iterations. */
@@ -126,6 +160,8 @@ export interface Request extends Tariff {
   /** Bytes of text and tool input in the response. Thinking is left out. */
   outputBytes: number;
   thought: boolean;
+  /** How much of the output was thinking, in the few rows that say. */
+  thinkingTokens?: number;
   calls: ToolCall[];
 }
 
@@ -147,6 +183,8 @@ export interface ToolCall {
 
 /** The tool that starts a subagent, under its name and its earlier one. */
 export const AGENT_TOOLS: readonly string[] = ['Agent', 'Task'];
+
+export const WRITING_TOOLS: ReadonlySet<string> = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 
 export interface ToolResult {
   /** What the model saw. Empty for a successful call other than Bash, unless the session was read with its text. */
@@ -258,12 +296,18 @@ export interface Session {
   projects: Map<string, string>;
   /** Session ids whose last response was an API error. */
   endedInError: Set<string>;
+  /** Session ids that stopped before the model had answered. */
+  cutOff: Set<string>;
+  /** When each session id that `/clear` opened began. */
+  clearedMs: Map<string, number | undefined>;
   /** Session ids that ran with the shunt that hookreplay exports. */
   withShunt: Set<string>;
   /** Each session id's title, or else its first prompt. */
   titles?: Map<string, Quote>;
   /** Messages saying that a usage limit was reached. */
-  limitMessages?: Quote[];
+  limitMessages?: LimitMessage[];
+  /** In order of time. The client repeats them. */
+  pullRequests?: PullRequest[];
   /** In order. Read only with the session's text. */
   events?: SessionEvent[];
   /** Where each file that a `Source` names really is. */

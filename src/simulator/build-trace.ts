@@ -1,20 +1,31 @@
 import { Interner } from '../base/interner.ts';
 import { sum } from '../base/lists.ts';
 import { contextWindowOf } from '../session/model.ts';
-import type { PromptPart, Request, Run, Session } from '../session/session.ts';
+import {
+  type Prompt,
+  type PromptPart,
+  type Request,
+  type Run,
+  type Session,
+  WRITING_TOOLS,
+} from '../session/session.ts';
 import { addUsage, noUsage, promptTokens, type Usage } from '../session/usage.ts';
-import { missCause, missedTokens, recordedTtls } from './cache-misses.ts';
+import { isBefore } from '../session/version.ts';
+import { changeBefore, missCause, missedTokens, recordedTtls, unusedMs } from './cache-misses.ts';
 import { SUMMARY_FRAMING_TOKENS } from './compaction.ts';
 import { type Layout, layOutBlocks } from './lay-out-blocks.ts';
-import { standingDensity, type TokenSizes } from './token-sizes.ts';
+import { standingDensity, type TokenSizes, thinkingIn } from './token-sizes.ts';
 import type { RecordedCompaction, StandingPart, Trace, TracedThread, Ttl, Turn } from './trace.ts';
 
 // The mean over real history, for sessions whose own counts are placeholders.
 const DEFAULT_TURN_OUTPUT_TOKENS = 340;
 // The first version known to compact at 367,000 tokens.
-const TODAYS_CLIENT = [2, 1, 358];
+const TODAYS_CLIENT = '2.1.358';
+const COMMITS = /\bgit\b[^\n|;&]{0,200}\b(commit|push)\b|\bgh pr (create|merge)\b/;
 
 export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { trace: Trace; layouts: Layout[] } {
+  const prompts = promptsOf(requests);
+  const branches = new Interner<string>();
   const threads = new Interner<TracedThread>();
   const tariffs = new Interner<Trace['tariffs'][number]>();
   const parts = new Interner<Trace['parts'][number]>();
@@ -29,12 +40,13 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
   const prefixUsedMs = new Map<string, number>();
   const turns: Turn[] = [];
   for (const { request, up, start, blocks, cachedTo, cachedIn } of layouts) {
-    const { index, previous, thread, model, fast, usRegion, timeMs, standing } = request;
+    const { index, previous, thread, model, fast, usRegion, timeMs, startMs, standing, setOffBy, branch, calls } =
+      request;
     const root = previous ? (turns[previous.index] as Turn).root : index;
     const missed = missedTokens(request);
-    const prefix = `${thread.agentId === undefined ? '' : thread.agentType} ${model}`;
-    const prefixGapMs = (timeMs ?? Number.NaN) - (prefixUsedMs.get(prefix) ?? Number.NaN);
-    if (timeMs !== undefined) prefixUsedMs.set(prefix, timeMs);
+    const prefix = `${thread.agentId === undefined || thread.fork ? '' : thread.agentType} ${model}`;
+    const prefixGapMs = (startMs ?? Number.NaN) - (prefixUsedMs.get(prefix) ?? Number.NaN);
+    if (startMs !== undefined) prefixUsedMs.set(prefix, startMs);
     const sizeStanding = (): StandingPart[] => {
       const density = standingDensity(requests[root] as Request);
       return (standing ?? []).map((part) => ({ part: partIndex(part), tokens: part.bytes * density }));
@@ -44,10 +56,19 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
         ...thread,
         contextWindow: contextWindowOf(model, largest.get(model)),
         olderClient: isOlderClient(request),
+        clientVersion: request.clientVersion,
       })),
       tariff: tariffs.place(`${model} ${fast} ${usRegion}`, () => ({ model, fast, usRegion })),
       standing: standing ? standings.place(standing, sizeStanding) : -1,
       timeMs: timeMs ?? null,
+      gapMs: unusedMs(request),
+      prompt: setOffBy ? prompts.place(setOffBy.id, () => setOffBy) : -1,
+      branch: branch === undefined ? undefined : branches.place(branch, () => branch),
+      edits: calls.some(({ tool }) => WRITING_TOOLS.has(tool)) || undefined,
+      commits: calls.some(({ input }) => typeof input.command === 'string' && COMMITS.test(input.command)) || undefined,
+      thinkingTokens: thinkingIn(request, request.usage.output) || undefined,
+      carriedThinkingTokens: (up && carriedThinking(up.request, blocks[0]?.tokens ?? 0)) || undefined,
+      thinkingRecorded: request.thinkingTokens ? true : undefined,
       parent: previous?.index ?? -1,
       root,
       continues: up !== undefined,
@@ -62,6 +83,7 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
       cachedIn,
       miss: previous && missed > 0 ? missCause(request, previous, ttls[previous.index] as Ttl) : null,
       missedTokens: missed,
+      missesAnyway: (missed > 0 && changeBefore(request) !== undefined) || undefined,
       prefixGapMs: Number.isNaN(prefixGapMs) ? null : prefixGapMs,
     });
   }
@@ -76,9 +98,21 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
   return { trace, layouts };
 }
 
-function isOlderClient({ clientVersion = '0' }: Request): boolean {
-  const parts = clientVersion.split('.').map((part) => Number.parseInt(part, 10));
-  return (TODAYS_CLIENT.map((part, at) => (parts[at] || 0) - part).find((gap) => gap !== 0) ?? 0) < 0;
+/** The prompts that set off any request, in the order that `Turn.prompt` counts them. */
+export function promptsOf(requests: Request[]): Interner<Prompt> {
+  const prompts = new Interner<Prompt>();
+  for (const { setOffBy } of requests) if (setOffBy) prompts.place(setOffBy.id, () => setOffBy);
+  return prompts;
+}
+
+/** Of an answer that stays in the prompt only in part, the thinking is what goes. */
+function carriedThinking(answer: Request, keptTokens: number): number {
+  const output = Math.max(keptTokens, answer.usage.output);
+  return Math.max(0, thinkingIn(answer, output) - (output - keptTokens));
+}
+
+function isOlderClient({ clientVersion }: Request): boolean {
+  return isBefore(clientVersion, TODAYS_CLIENT);
 }
 
 function recordedCompaction(request: Request, first: Request, sizes: TokenSizes): RecordedCompaction | null {
@@ -92,7 +126,9 @@ function recordedCompaction(request: Request, first: Request, sizes: TokenSizes)
   const room = promptTokens(request.prompt) - kept;
   const summaryTokens = Math.min(added.summaryBytes * density, room > 0 ? room : Infinity);
   return {
-    auto: compaction?.trigger === 'auto',
+    auto: compaction?.trigger === 'auto' && !compaction.idle,
+    idle: compaction?.idle === true,
+    durationMs: compaction?.durationMs ?? null,
     billed: compaction?.billed === true,
     summaryTokens,
     putBackTokens: Math.max(0, room - summaryTokens),

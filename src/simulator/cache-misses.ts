@@ -19,11 +19,26 @@ export function missedTokens({ prompt, previous }: Request): number {
   return lost > MIN_MISS_TOKENS && lost > wasCached * MIN_MISS_SHARE ? lost : 0;
 }
 
+/** The longest that the cache went unused before a request. Its clock runs from the start of one request to the next. */
+export function unusedMs({ startMs, recapMs, previous }: Request): number | undefined {
+  if (startMs === undefined || previous?.startMs === undefined) return undefined;
+  return recapMs === undefined ? startMs - previous.startMs : Math.max(startMs - recapMs, recapMs - previous.startMs);
+}
+
+/** Another effort is another cache, and a new client has new system text. */
+export function changeBefore(request: Request): MissCause | undefined {
+  const differs = (key: 'effort' | 'clientVersion'): boolean =>
+    Boolean(request[key] && request.previous?.[key] && request[key] !== request.previous[key]);
+  return differs('clientVersion') ? 'client-updated' : differs('effort') ? 'effort-changed' : undefined;
+}
+
 export function missCause(request: Request, previous: Request, ttl: Ttl): MissCause {
   if (request.compacted) return 'compaction';
   if (request.missReason) return RECORDED_CAUSES[request.missReason];
   if (previous.model !== request.model || previous.fast !== request.fast) return 'model-switch';
-  if ((request.timeMs ?? -Infinity) - (previous.timeMs ?? Infinity) > TTL_MS[ttl]) return 'idle';
+  if ((unusedMs(request) ?? 0) > TTL_MS[ttl]) return 'idle';
+  const change = changeBefore(request);
+  if (change) return change;
   if (request.toolsChanged || previous.calls.some((call) => call.tool === 'ToolSearch')) return 'tools-changed';
   return request.clearedCalls?.length ? 'messages-changed' : 'unexplained';
 }

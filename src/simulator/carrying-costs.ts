@@ -90,3 +90,28 @@ function joined(a: Carried, b: Carried | undefined): Carried {
 export function carriedUsd(carried: Carried | undefined): number {
   return carried ? carried.readUsd + carried.writeUsd : 0;
 }
+
+export interface ThinkingCosts {
+  tokens: number;
+  /** A part of the cost of output. */
+  writtenUsd: number;
+  /** A part of the `history` blocks' cost, and of `droppedUsd`. */
+  carriedUsd: number;
+  estimated: boolean;
+}
+
+/** What thinking cost in the billed turns, when written and when carried. */
+export function thinkingCosts(priced: PricedTrace, billed: boolean[], costs: CarryingCosts): ThinkingCosts {
+  const { turns } = priced.trace;
+  const total = { tokens: 0, writtenUsd: 0, carriedUsd: 0, estimated: false };
+  turns.forEach(({ thinkingTokens = 0, carriedThinkingTokens, thinkingRecorded, added }, index) => {
+    if (carriedThinkingTokens)
+      total.carriedUsd += (carriedUsd(costs.blocks[index]?.[0]) * carriedThinkingTokens) / (added[0]?.tokens ?? 1);
+    if (!billed[index] || thinkingTokens === 0) return;
+    total.tokens += thinkingTokens;
+    total.writtenUsd += thinkingTokens * ratesOfTurn(priced, index).rates.output;
+    total.estimated ||= !thinkingRecorded;
+  });
+  if (turns.some(({ thinkingTokens }) => thinkingTokens)) total.carriedUsd += costs.droppedUsd;
+  return total;
+}

@@ -2,7 +2,7 @@ import { sum } from '../base/lists.ts';
 import type { PromptPart, Request } from '../session/session.ts';
 import { freshTokens, promptTokens } from '../session/usage.ts';
 import { missedTokens } from './cache-misses.ts';
-import { carriedFrom, type TokenSizes } from './token-sizes.ts';
+import { answeredCalls, carriedFrom, type TokenSizes } from './token-sizes.ts';
 import type { Block, BlockCause } from './trace.ts';
 
 /** Where a request's blocks lie in its prompt, and where its cache read ended. */
@@ -62,7 +62,7 @@ function newLayout(request: Request, up: Layout | undefined, blocks: Block[]): L
 function addedBlocks(request: Request, sizes: TokenSizes, partIndex: (part: PromptPart) => number): Block[] {
   const density = sizes.growths[request.index]?.density ?? 0;
   const blocks: Block[] = [];
-  for (const { result, index } of carriedFrom(request)?.calls ?? []) {
+  for (const { result, index } of answeredCalls(request)) {
     if (result) blocks.push(block('result', sizes.results[index]?.tokens ?? 0, index));
   }
   const { summaryBytes, contextBytes, promptBytes, parts = [] } = request.added;

@@ -41,7 +41,7 @@ export class PromptCache {
     const alive = (gapMs: number | null | undefined): boolean => (gapMs ?? Infinity) <= TTL_MS[ttl];
     const gapMs = gapBefore(this.trace, turn);
 
-    if (parent && turn.continues && parent.model === request.model) {
+    if (parent && turn.continues && parent.model === request.model && !turn.missesAnyway) {
       const outlived = turn.miss === 'idle' && ttl !== recordedTtl;
       const sameModelNow = turn.miss === 'model-switch' && (parent.moved || request.moved);
       if ((outlived || sameModelNow) && alive(gapMs)) return Math.max(recorded, parent.tokens);

@@ -1,6 +1,6 @@
 import { sum } from '../base/lists.ts';
 import { isOlderModel } from '../session/model.ts';
-import { ATTACHMENT_BYTES, type Request, type Session, type ToolResult } from '../session/session.ts';
+import { ATTACHMENT_BYTES, type Request, type Session, type ToolCall, type ToolResult } from '../session/session.ts';
 import { promptTokens } from '../session/usage.ts';
 
 // Medians of real history. Models from 4.7 on have a finer tokenizer.
@@ -54,6 +54,15 @@ export function carriedFrom(request: Request): Request | undefined {
   return request.compacted ? undefined : request.previous;
 }
 
+/** The calls whose results are new in this request's prompt. */
+export function answeredCalls(request: Request): ToolCall[] {
+  return request.forked ? [] : (carriedFrom(request)?.calls ?? []);
+}
+
+function usualBytesPerToken(model: string): number {
+  return isOlderModel(model) ? OLD_BYTES_PER_TOKEN : NEW_BYTES_PER_TOKEN;
+}
+
 /** Measures each result by the growth of the next prompt, and estimates it from its bytes where that fails. */
 export function sizeTokens(session: Session): TokenSizes {
   const weights = session.requests.map(addedWeight);
@@ -68,7 +77,7 @@ export function sizeTokens(session: Session): TokenSizes {
     if (request.clearedCalls?.length || previous.model !== request.model || (holdsThinking && newTurn))
       return undefined;
 
-    const opaque = previous.calls.some((call) => (call.result?.attachments ?? 0) > 0);
+    const opaque = answeredCalls(request).some((call) => (call.result?.attachments ?? 0) > 0);
     const growth = promptTokens(request.prompt) - promptTokens(previous.prompt);
     // Without its true count, the output can still be fitted along with the results, unless it hides thinking.
     const outputBytes = previous.outputBytes + previous.calls.length * CALL_FRAMING_BYTES;
@@ -92,7 +101,7 @@ export function sizeTokens(session: Session): TokenSizes {
       found =
         fit && fit.tokens >= MIN_FIT_TOKENS
           ? { density: fit.tokens / fit.bytes, method: 'fitted' }
-          : { density: 1 / (isOlderModel(model) ? OLD_BYTES_PER_TOKEN : NEW_BYTES_PER_TOKEN), method: 'default' };
+          : { density: 1 / usualBytesPerToken(model), method: 'default' };
       estimates.set(model, found);
     }
     return found;
@@ -118,7 +127,8 @@ export function sizeTokens(session: Session): TokenSizes {
     droppable[index] = cleared
       ? 0
       : Math.max(0, (droppable[previous.index] ?? 0) + (previous.thought || history < 0 ? history : 0));
-    for (const call of previous.calls) results[call.index] ??= { tokens: resultWeight(call.result) * density, method };
+    for (const call of answeredCalls(request))
+      results[call.index] ??= { tokens: resultWeight(call.result) * density, method };
     return { density, cleared };
   });
   for (const call of session.calls) {
@@ -131,7 +141,7 @@ export function sizeTokens(session: Session): TokenSizes {
 function addedWeight(request: Request): number {
   const { promptBytes, contextBytes, summaryBytes } = request.added;
   let bytes = promptBytes + contextBytes + summaryBytes;
-  for (const call of carriedFrom(request)?.calls ?? []) bytes += resultWeight(call.result);
+  for (const call of answeredCalls(request)) bytes += resultWeight(call.result);
   return bytes;
 }
 
@@ -148,4 +158,15 @@ function firstPromptDensity(request: Request): number | undefined {
 /** Tokens per byte of the system text and tools, in the conversation that `first` began. */
 export function standingDensity(first: Request): number {
   return firstPromptDensity(first) ?? 1 / STANDING_BYTES_PER_TOKEN.usual;
+}
+
+// A call's name, keys and tags, as fitted to real answers without thinking.
+const CALL_TOKENS = 90;
+
+/** The thinking among `outputTokens` of a response. Its text is hidden or only a summary, so it is what the rest leaves. */
+export function thinkingIn(request: Request, outputTokens: number): number {
+  const { thought, thinkingTokens, outputBytes, calls, model } = request;
+  if (thinkingTokens !== undefined) return Math.min(thinkingTokens, outputTokens);
+  if (!thought) return 0;
+  return Math.max(0, Math.round(outputTokens - outputBytes / usualBytesPerToken(model) - calls.length * CALL_TOKENS));
 }

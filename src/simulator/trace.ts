@@ -8,7 +8,15 @@ export type ThreadKind = 'main' | 'subagents';
 export const TTL_MS: Record<Ttl, number> = { '5m': 5 * 60_000, '1h': 60 * 60_000 };
 
 export type MissCause =
-  'idle' | 'compaction' | 'model-switch' | 'tools-changed' | 'system-changed' | 'messages-changed' | 'unexplained';
+  | 'idle'
+  | 'compaction'
+  | 'model-switch'
+  | 'effort-changed'
+  | 'client-updated'
+  | 'tools-changed'
+  | 'system-changed'
+  | 'messages-changed'
+  | 'unexplained';
 
 export type BlockCause = 'standing' | 'prompt' | 'context' | 'history' | 'compaction' | 'result' | 'remainder';
 
@@ -21,7 +29,11 @@ export interface Block {
 }
 
 export interface RecordedCompaction {
+  /** A full window caused it. */
   auto: boolean;
+  /** The client made it by itself during a break, with the cache still warm. It happens under any window. */
+  idle: boolean;
+  durationMs: number | null;
   /** The actual bill holds the call that wrote the summary. */
   billed: boolean;
   summaryTokens: number;
@@ -41,6 +53,19 @@ export interface Turn {
   tariff: number;
   standing: number;
   timeMs: number | null;
+  /** See `gapBefore`. */
+  gapMs?: number;
+  /** The prompt that set it off, as an index into the record's `prompts`; or -1. */
+  prompt: number;
+  /** The same number for the same git branch. */
+  branch?: number;
+  /** Its calls changed a file; or committed, pushed or handled a pull request. */
+  edits?: true;
+  commits?: true;
+  /** The thinking in its own output, and in the `history` block that it adds. Estimates, unless `thinkingRecorded`. */
+  thinkingTokens?: number;
+  carriedThinkingTokens?: number;
+  thinkingRecorded?: true;
   /** The turn before it in its conversation, or -1; and the first turn of that conversation. */
   parent: number;
   root: number;
@@ -63,6 +88,8 @@ export interface Turn {
   /** Why tokens that were in the cache had to be written again, and how many. */
   miss: MissCause | null;
   missedTokens: number;
+  /** The effort or the client changed too, so no lifetime or model would have kept the cache. */
+  missesAnyway?: true;
   /** The time since any request with the same tools and system text, which keeps those warm. */
   prefixGapMs: number | null;
 }
@@ -71,6 +98,8 @@ export interface TracedThread extends Thread {
   contextWindow: number;
   /** Its client is from before today's default window. */
   olderClient: boolean;
+  /** At its first request. */
+  clientVersion?: string;
 }
 
 export interface StandingPart {
@@ -104,10 +133,9 @@ export function modelOf(trace: Trace, turn: Turn): string {
   return (trace.tariffs[turn.tariff] as Tariff).model;
 }
 
-/** The time since the turn before it; undefined for a first turn, and in a log without times. */
-export function gapBefore({ turns }: Trace, turn: Turn): number | undefined {
-  const before = turns[turn.parent]?.timeMs ?? null;
-  return before === null || turn.timeMs === null ? undefined : turn.timeMs - before;
+/** How long the cache had to last for this turn; undefined for a first turn, and in a log without times. */
+export function gapBefore(_trace: Trace, turn: Turn): number | undefined {
+  return turn.gapMs;
 }
 
 /** Whether its times tell how long the cache had to last. */

@@ -1,8 +1,8 @@
-import type { Quote, Request, Source, ToolCall } from '../session/session.ts';
+import type { Fields } from '../base/fields.ts';
+import type { LimitMessage, PullRequest, Quote, Request, SessionEvent, Source, ToolCall } from '../session/session.ts';
 import type { Usage } from '../session/usage.ts';
-import type { Moment } from './read-events.ts';
-import type { ResultRow } from './read-result.ts';
-import type { UsageByModel } from './read-usage.ts';
+
+export type UsageByModel = Map<string, Usage>;
 
 /** How complete a copy of a response is. The lowest is kept when several files hold it. */
 export const Rank = { main: 0, sidechain: 1, stream: 2, progress: 3 } as const;
@@ -23,6 +23,8 @@ export interface Draft {
   rank: number;
   /** The latest time seen so far in the file, which keeps file order when rows are dated out of order. */
   clockMs: number;
+  /** The time of its last row. */
+  endMs: number | undefined;
   /** Some row gave a stop reason, which comes with the final output count. */
   finished: boolean;
 }
@@ -58,6 +60,20 @@ export interface Title extends Quote {
   rank: number;
 }
 
+/** A `tool_result` block with the row that held it. */
+export interface ResultRow {
+  block: Fields;
+  row: Fields;
+  source: Source;
+  /** The folder where the client saved this session's oversized results. */
+  resultsFolder: string;
+}
+
+/** An event as one file shows it, with the response that its thread gave last. */
+export interface Moment extends Omit<SessionEvent, 'position' | 'next'> {
+  after: Draft | undefined;
+}
+
 /** Everything that one file says, before it is joined with the other files of its session. */
 export interface FileLog {
   drafts: Map<string, Draft>;
@@ -74,9 +90,13 @@ export interface FileLog {
   totals: ClientTotal[];
   projects: Map<string, string>;
   endedInError: Set<string>;
+  /** Whether each session id's main thread still owed an answer where the file ends. */
+  owesAnswer: Map<string, boolean>;
+  clearedMs: Map<string, number | undefined>;
   withShunt: Set<string>;
   titles: Map<string, Title>;
-  limitMessages: Quote[];
+  limitMessages: LimitMessage[];
+  pullRequests: PullRequest[];
   moments: Moment[];
 }
 
@@ -91,9 +111,12 @@ export function emptyLog(): FileLog {
     totals: [],
     projects: new Map(),
     endedInError: new Set(),
+    owesAnswer: new Map(),
+    clearedMs: new Map(),
     withShunt: new Set(),
     titles: new Map(),
     limitMessages: [],
+    pullRequests: [],
     moments: [],
   };
 }

@@ -2,12 +2,12 @@ import { compareText, sum } from '../base/lists.ts';
 import { namesNoModel } from '../session/model.ts';
 import { AGENT_TOOLS, type ModelUsage, type Request, type Run } from '../session/session.ts';
 import { noUsage, promptTokens, type Usage, writtenTokens } from '../session/usage.ts';
-import type { ClientTotal, FileLog } from './file-log.ts';
+import { isBefore } from '../session/version.ts';
+import type { ClientTotal, FileLog, UsageByModel } from './file-log.ts';
 import { alignNames, correctEstimates, covers, difference, loggedUsage, splitWrites } from './match-totals.ts';
-import type { UsageByModel } from './read-usage.ts';
 
 /** From this version on, a resumed or forked run starts from the total of the run before it. */
-const ACCUMULATES_FROM = [2, 1, 281];
+const ACCUMULATES_FROM = '2.1.281';
 
 interface Claim {
   total: ClientTotal;
@@ -158,11 +158,10 @@ function findBase({ total, log }: Claim, dearestFirst: Claim[], logged: UsageByM
 /** A resumed run's result includes earlier runs. This is its own part, where the event shows it. */
 function ownShareOfResult({ total, requests }: Claim): UsageByModel | undefined {
   if (total.sinceLastResult) return total.sinceLastResult;
-  const version = (total.clientVersion ?? '').split('.').map(Number);
-  const order = ACCUMULATES_FROM.map((part, index) => (version[index] ?? 0) - part).find((gap) => gap !== 0) ?? 0;
+  const accumulates = !isBefore(total.clientVersion, ACCUMULATES_FROM);
   const model = requests[0]?.model;
   const delegated = requests.some((request) => request.calls.some((call) => AGENT_TOOLS.includes(call.tool)));
-  if (!(order >= 0) || !total.mainUsage || !model || total.compacted || delegated) return undefined;
+  if (!accumulates || !total.mainUsage || !model || total.compacted || delegated) return undefined;
   const { used } = alignNames(total.models ?? new Map(), loggedUsage(requests));
   return used.set(model, total.mainUsage);
 }

@@ -1,6 +1,6 @@
 import { compareText, pushTo } from '../base/lists.ts';
 import { isOurs } from '../session/marker.ts';
-import type { Quote, Request, Session, ToolCall } from '../session/session.ts';
+import type { LimitMessage, Quote, Request, Session, ToolCall } from '../session/session.ts';
 import type { Draft, FileLog, Title } from './file-log.ts';
 import { findRuns } from './find-runs.ts';
 import { nameResponses } from './name-responses.ts';
@@ -39,11 +39,22 @@ export function joinLogs(logs: FileLog[], keepText: boolean): Session {
     runs: findRuns(logs, requests),
     projects: joinMaps(mainLast.map((log) => log.projects)),
     endedInError: joinSets(logs.map((log) => log.endedInError)),
+    cutOff: cutOffIn(logs),
+    clearedMs: joinMaps(logs.map((log) => log.clearedMs)),
     withShunt,
     titles: joinTitles(logs),
     limitMessages: joinLimitMessages(logs),
+    pullRequests: logs.flatMap((log) => log.pullRequests).sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0)),
     events: keepText ? joinEvents(logs, drafts) : undefined,
   };
+}
+
+/** A run's stream and its transcript may both be read. Either can show that it finished. */
+function cutOffIn(logs: FileLog[]): Set<string> {
+  const ends = logs.flatMap((log) => [...log.owesAnswer]);
+  const cutOff = new Set(ends.map(([sessionId]) => sessionId));
+  for (const [sessionId, owes] of ends) if (!owes) cutOff.delete(sessionId);
+  return cutOff;
 }
 
 function joinTitles(logs: FileLog[]): Map<string, Quote> {
@@ -55,7 +66,7 @@ function joinTitles(logs: FileLog[]): Map<string, Quote> {
 }
 
 /** A fork copies the messages too. */
-function joinLimitMessages(logs: FileLog[]): Quote[] {
+function joinLimitMessages(logs: FileLog[]): LimitMessage[] {
   const all = logs.flatMap((log) => log.limitMessages).toReversed();
   const distinct = new Map(all.map((quote) => [`${quote.timeMs ?? quote.sessionId} ${quote.text}`, quote]));
   return [...distinct.values()].sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
@@ -117,6 +128,7 @@ function absorb(kept: Draft, other: Draft): void {
   mergeUsage(kept, other.request.usage, other.trust);
   kept.finished ||= other.finished;
   request.timeMs ??= other.request.timeMs;
+  request.startMs ??= other.request.startMs;
   request.missReason ??= other.request.missReason;
   request.standing ??= other.request.standing;
   if (request.compaction && other.request.compaction?.billed) request.compaction.billed = true;

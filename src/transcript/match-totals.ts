@@ -2,7 +2,8 @@ import { sum } from '../base/lists.ts';
 import { namesNoModel } from '../session/model.ts';
 import type { Request } from '../session/session.ts';
 import { noUsage, promptTokens, type Usage, writtenTokens } from '../session/usage.ts';
-import { addToModel, type UsageByModel } from './read-usage.ts';
+import type { UsageByModel } from './file-log.ts';
+import { addToModel } from './read-usage.ts';
 
 export function loggedUsage(requests: Request[]): UsageByModel {
   const logged: UsageByModel = new Map();

@@ -8,13 +8,19 @@ import { readRows } from './read-rows.ts';
 import { readUsage } from './read-usage.ts';
 import { modelCallsFile } from './side-files.ts';
 
-/** What a `compact_boundary` row says, on disk or in a stream. */
-export function readCompaction(boundary: Fields): Compaction {
-  const { trigger, preTokens, pre_tokens } = asFields(boundary.compactMetadata ?? boundary.compact_metadata) ?? {};
+// The client waits about 54 minutes, so that the hour's cache is still warm.
+const MIN_IDLE_MS = 45 * 60_000;
+
+/** What a `compact_boundary` row says, on disk or in a stream. `quietMs` is how long a finished turn had stood. */
+export function readCompaction(boundary: Fields, quietMs = 0): Compaction {
+  const fields = asFields(boundary.compactMetadata ?? boundary.compact_metadata) ?? {};
+  const { trigger } = fields;
   return {
     trigger: trigger === 'auto' || trigger === 'manual' ? trigger : undefined,
     billed: false,
-    preTokens: asCount(preTokens ?? pre_tokens),
+    preTokens: asCount(fields.preTokens ?? fields.pre_tokens),
+    idle: trigger === 'auto' && quietMs >= MIN_IDLE_MS,
+    durationMs: asCount(fields.durationMs ?? fields.duration_ms),
   };
 }
 

@@ -1,15 +1,14 @@
 import { asFields, type Fields } from '../base/fields.ts';
 import { COMPACTION_AGENT, type Request, type SessionEvent, type Thread } from '../session/session.ts';
-import type { Draft, FileLog } from './file-log.ts';
+import { isBefore } from '../session/version.ts';
+import type { Draft, FileLog, Moment } from './file-log.ts';
 import { readCompaction } from './read-compactions.ts';
 import { promptIn, textOf } from './read-quotes.ts';
 
-type Place = Pick<SessionEvent, 'thread' | 'source' | 'timeMs' | 'cwd'>;
+type Place = Omit<Moment, 'name' | 'fields' | 'after'>;
 
-/** An event as one file shows it, with the response that its thread gave last. */
-export interface Moment extends Place, Pick<SessionEvent, 'name' | 'fields'> {
-  after: Draft | undefined;
-}
+// Earlier clients told a fork's hooks that it was resumed.
+const NAMES_FORKS_FROM = '2.1.214';
 
 /** Works out from one file's rows when the client ran its session hooks. Few of those moments have a row of their own. */
 export class EventReader {
@@ -18,6 +17,8 @@ export class EventReader {
   /** The latest row of each session's main thread, or undefined once its run has ended. */
   readonly #running = new Map<string, Moment | undefined>();
   readonly #triggers = new Map<Thread, string>();
+
+  constructor(private readonly log: FileLog) {}
 
   read(row: Fields, place: Place, after: Draft | undefined): void {
     const at = (name: Moment['name'], fields: Fields): Moment => ({ ...place, after, name, fields });
@@ -28,7 +29,8 @@ export class EventReader {
     if (isMain && asFields(row.attachment)?.hookName === 'SessionStart:resume') this.endRun(thread.sessionId);
     if (isMain && !this.#running.get(thread.sessionId)) {
       if (prompt === undefined && !isBoundary && row.type !== 'assistant') return;
-      this.#moments.push(at('SessionStart', { source: this.#running.has(thread.sessionId) ? 'resume' : 'startup' }));
+      const first = this.log.clearedMs.has(thread.sessionId) ? 'clear' : 'startup';
+      this.#moments.push(at('SessionStart', { source: this.#running.has(thread.sessionId) ? 'resume' : first }));
     }
     if (isMain) this.#running.set(thread.sessionId, at('SessionEnd', { reason: 'other' }));
 
@@ -92,7 +94,9 @@ function eventsOf(log: FileLog, isKept: (draft: Draft) => boolean): SessionEvent
     const event = { ...rest, name, thread, position, next: request };
     // A fork begins where its copied history ends.
     if (unstarted.delete(thread) && name !== 'SessionStart') {
-      events.push({ ...event, name: 'SessionStart', fields: { source: 'resume' } });
+      const version = (next ?? after)?.request.clientVersion;
+      const source = version && isBefore(version, NAMES_FORKS_FROM) ? 'resume' : 'fork';
+      events.push({ ...event, name: 'SessionStart', fields: { source } });
     }
     if (name === 'SubagentStop')
       event.fields = { agent_id: thread.agentId, agent_type: thread.agentType ?? '', ...rest.fields };

@@ -5,8 +5,6 @@ import { countNewlines, textSize } from '../session/text-size.ts';
 // A patch hunk starts this many lines above what it changes.
 const HUNK_CONTEXT_LINES = 3;
 
-export const WRITING_TOOLS: ReadonlySet<string> = new Set(['Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
-
 export function readFileChange(tool: string, input: Fields, detail: Fields | undefined, keep: boolean): FileChange {
   const original = asText(detail?.originalFile) ?? asText(detail?.originalFileContents);
   const change: FileChange = {

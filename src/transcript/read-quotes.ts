@@ -24,9 +24,25 @@ export function promptIn(row: Fields): string | undefined {
   const texts = typeof content === 'string' ? [content] : textsIn(content);
   // A skill's row starts with its message. That of a command the client answers itself starts with its name.
   const skill = texts.find((text) => text.startsWith('<command-message>'));
-  if (skill !== undefined)
-    return `${tagged(skill, 'command-name')} ${tagged(skill, 'command-args')}`.trim() || undefined;
+  if (skill !== undefined) return commandIn(skill);
   return texts.filter((text) => !isInjected(row, text) && !NOT_TYPED.test(text)).join('\n') || undefined;
+}
+
+function commandIn(text: string): string | undefined {
+  return `${tagged(text, 'command-name')} ${tagged(text, 'command-args')}`.trim() || undefined;
+}
+
+/** The command of a user row that starts with a command's name. The client answers most of those itself. */
+export function namedCommandIn(row: Fields): string | undefined {
+  const text = textOf(row);
+  return text.startsWith('<command-name>') ? commandIn(text) : undefined;
+}
+
+/** What the user typed while the model was working, if this attachment row holds that. */
+export function queuedPromptIn(row: Fields): string | undefined {
+  const { type, commandMode = 'prompt', prompt, isMeta } = asFields(row.attachment) ?? {};
+  if (type !== 'queued_command' || commandMode !== 'prompt') return undefined;
+  return promptIn({ isMeta, message: { content: prompt } });
 }
 
 /** What stands inside the first `<tag>`, or nothing. */
@@ -45,13 +61,9 @@ export function quoteInRow(row: Fields): string | undefined {
   return clipped?.trimEnd() || undefined;
 }
 
-/** The client answers `/goal` itself, and then sets the model to work on it. */
-function goalIn(text: string): string | undefined {
-  return text.startsWith('<command-name>/goal<') ? tagged(text, 'command-args') : undefined;
-}
-
 function wholeQuote(row: Fields): string | undefined {
-  if (row.type === 'user') return promptIn(row) ?? goalIn(textOf(row));
+  if (row.type === 'user') return promptIn(row) ?? namedCommandIn(row)?.replace(/^\/goal /, '');
+  if (row.type === 'attachment') return queuedPromptIn(row);
   if (row.type !== 'assistant') return asText(row.customTitle ?? row.aiTitle ?? row.summary);
   const text = asFields(row.message)?.model === '<synthetic>' ? textOf(row) : '';
   return LIMIT.test(text.slice(0, QUOTE_CHARS)) ? text : undefined;

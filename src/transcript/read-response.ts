@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asFields, asList, asText, type Fields } from '../base/fields.ts';
+import { asCount, asFields, asList, asText, type Fields } from '../base/fields.ts';
 import { canonicalModel, isRegionalName } from '../session/model.ts';
 import type { Request, Source, ToolCall } from '../session/session.ts';
 import { noUsage } from '../session/usage.ts';
 import type { Draft } from './file-log.ts';
 import { textBytes } from './read-added-text.ts';
 import { takeFallback, takeIterations } from './read-iterations.ts';
+import { timeOf } from './read-times.ts';
 import { mergeUsage, readUsage, trustIn } from './read-usage.ts';
 import type { Position } from './row-chain.ts';
 
@@ -21,6 +22,10 @@ export function newRequest(id: string, message: Fields, at: Position, source: So
     usRegion: isRegionalName(asText(message.model) ?? ''),
     timeMs,
     previous: undefined,
+    forked: false,
+    setOffBy: at.prompt,
+    startMs: timeMs,
+    recapMs: timeOf(at.recapAt),
     compacted: at.compaction !== undefined,
     compaction: at.compaction,
     finalCompaction: undefined,
@@ -30,6 +35,8 @@ export function newRequest(id: string, message: Fields, at: Position, source: So
     standing: undefined,
     branch: undefined,
     clientVersion: undefined,
+    skill: undefined,
+    effort: undefined,
     added: at.added,
     usage,
     prompt: usage,
@@ -39,6 +46,7 @@ export function newRequest(id: string, message: Fields, at: Position, source: So
     damagedUsage: true,
     outputBytes: 0,
     thought: false,
+    thinkingTokens: undefined,
     calls: [],
   };
 }
@@ -65,6 +73,7 @@ export function takeUsage(draft: Draft, message: Fields): boolean {
   request.fast ||= fields.speed === 'fast';
   request.usRegion ||= fields.inference_geo === 'us';
   draft.finished ||= finished;
+  if (finished) request.thinkingTokens = asCount(asFields(fields.output_tokens_details)?.thinking_tokens);
   if (asList(fields.iterations).length > 0) takeIterations(draft, asList(fields.iterations), onBad);
   if (sound) request.damagedUsage = false;
   return sound;

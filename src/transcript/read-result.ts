@@ -1,20 +1,12 @@
-import { asFields, asList, asText, type Fields } from '../base/fields.ts';
+import { asFields, asList, asText } from '../base/fields.ts';
 import { MARKER } from '../session/marker.ts';
-import type { Source, ToolCall, ToolResult } from '../session/session.ts';
+import { type ToolCall, type ToolResult, WRITING_TOOLS } from '../session/session.ts';
 import { countLines } from '../session/text-size.ts';
-import { readFileChange, WRITING_TOOLS } from './read-file-change.ts';
+import type { ResultRow } from './file-log.ts';
+import { readFileChange } from './read-file-change.ts';
 import { readFileError, readFileView } from './read-file-view.ts';
 import { readShortened } from './read-shortened.ts';
 import { readLaunch } from './read-subagents.ts';
-
-/** A `tool_result` block with the row that held it. */
-export interface ResultRow {
-  block: Fields;
-  row: Fields;
-  source: Source;
-  /** The folder where the client saved this session's oversized results. */
-  resultsFolder: string;
-}
 
 const HOOK_DENIAL =
   /^(<tool_use_error>)?(Error: )?(PreToolUse:\S+ hook (blocking )?error|\S+ operation blocked by hook|Hook PreToolUse:|Blocked by hook)/;

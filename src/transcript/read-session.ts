@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, normalize } from 'node:path';
-import { asFields, asText } from '../base/fields.ts';
+import { asFields, asText, type Fields } from '../base/fields.ts';
 import { sum } from '../base/lists.ts';
 import { Warnings } from '../base/warnings.ts';
 import type { Session, Skipped, Thread } from '../session/session.ts';
@@ -54,7 +54,7 @@ async function readFile(
   else if (count > 0 && reader.recognised) skipped.push({ cause: 'skipped-line', sessionId, count });
   if (!reader.recognised) return undefined;
 
-  const agentType = readAgentType(file, warnings);
+  const meta = readMeta(file, warnings);
   const locate = (sessionId: string): void => {
     if (!log.projects.has(sessionId)) log.projects.set(sessionId, dirname(sessionFolder(normalize(file.name))));
   };
@@ -62,20 +62,23 @@ async function readFile(
   for (const { request } of log.drafts.values()) {
     if (request.thread === thread) continue;
     thread = request.thread;
-    if (thread.agentId !== undefined) thread.agentType = agentType;
     locate(thread.sessionId);
+    if (thread.agentId === undefined || !meta) continue;
+    thread.agentType = asText(meta.agentType);
+    if (meta.isFork === true) thread.fork = true;
+    if (typeof meta.toolUseId === 'string') log.agentCallIds.set(thread.agentId, meta.toolUseId);
   }
   for (const { sessionId } of log.totals) locate(sessionId);
   return log;
 }
 
-function readAgentType(file: TranscriptFile, warnings: Warnings): string | undefined {
+function readMeta(file: TranscriptFile, warnings: Warnings): Fields | undefined {
   const path = metaFile(file.path);
   if (path === undefined) return undefined;
   const name = metaFile(file.name) ?? file.name;
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-    return asText(asFields(JSON.parse(readFileSync(path, 'utf8').trim()))?.agentType);
+    return asFields(JSON.parse(readFileSync(path, 'utf8').trim()));
   } catch (error) {
     if (error instanceof SyntaxError) warnings.add('bad-line', `${name}:1`);
     else warnings.add('unreadable-file', name, fileErrorCause(error));

@@ -1,6 +1,13 @@
 import { asCount, asText, type Fields } from '../base/fields.ts';
 import { canonicalModel } from '../session/model.ts';
-import { AGENT_TOOLS, COMPACTION_AGENT, type Launch, type Request, type ToolCall } from '../session/session.ts';
+import {
+  AGENT_TOOLS,
+  COMPACTION_AGENT,
+  type Launch,
+  type Request,
+  type Thread,
+  type ToolCall,
+} from '../session/session.ts';
 import type { FileLog } from './file-log.ts';
 import { tagged } from './read-quotes.ts';
 
@@ -45,13 +52,16 @@ export function linkSubagents(requests: Request[], calls: ToolCall[], logs: File
 
   const logged = new Set<ToolCall | string | undefined>();
   const unclaimed = new Set<string>();
+  const starters = new Map<Thread, Request | undefined>();
   for (const thread of threads) {
     const { agentId = '' } = thread;
     const call = byAgentId.get(agentId) ?? byCallId.get(callIds.get(agentId) ?? '');
     if (agentId.startsWith('acompact-')) thread.agentType = COMPACTION_AGENT;
     else if (!call) unclaimed.add(agentId);
     thread.agentType ??= asText(call?.input.subagent_type);
-    if (call?.input.model) thread.modelAsked = true;
+    thread.modelAsked = asText(call?.input.model) || undefined;
+    if (thread.agentType === 'fork') thread.fork = true;
+    starters.set(thread, call?.request);
     logged.add(agentId).add(call);
   }
   let spare = unclaimed.size;
@@ -60,5 +70,31 @@ export function linkSubagents(requests: Request[], calls: ToolCall[], logs: File
     // Early clients named no agent in the result, so there it goes by count.
     launch.logged = logged.has(call) || (launch.agentId === undefined ? spare-- > 0 : logged.has(launch.agentId));
     launch.lastPromptTokens ??= tokens.get(launch.agentId ?? '');
+  }
+  inherit(requests, starters);
+}
+
+/** Gives a subagent's requests their prompt, and a fork its parent's conversation. */
+function inherit(requests: Request[], starters: Map<Thread, Request | undefined>): void {
+  const latestMain = new Map<string, Request>();
+  for (const request of requests) {
+    const { thread, previous } = request;
+    if (thread.agentId === undefined) {
+      latestMain.set(thread.sessionId, request);
+      continue;
+    }
+    const main = latestMain.get(thread.sessionId);
+    if (previous?.thread === thread) {
+      // A further message to it comes from whatever its parent was doing then.
+      const wasWoken = request.added.promptBytes > 0 && previous.calls.length === 0;
+      request.setOffBy = ((wasWoken && main) || previous).setOffBy;
+      continue;
+    }
+    const starter = starters.get(thread) ?? main;
+    request.setOffBy = starter?.setOffBy;
+    if (thread.fork && !previous && starter && starter.index < request.index) {
+      request.previous = starter;
+      request.forked = true;
+    }
   }
 }

@@ -22,6 +22,9 @@ export function readTotal(row: Fields, onBad: () => void): Omit<ClientTotal, Con
     usRegion: usage?.inference_geo === 'us',
     sinceLastResult: readModelUsage(row.model_usage_since_last_result, onBad),
     mainUsage: usage && readUsage(usage, onBad),
-    failed: row.is_error === true || (asText(row.subtype)?.startsWith('error') ?? false),
+    failed:
+      row.is_error === true ||
+      (row.terminal_reason ?? 'completed') !== 'completed' ||
+      /^error/.test(asText(row.subtype) ?? ''),
   };
 }

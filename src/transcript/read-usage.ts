@@ -1,9 +1,7 @@
 import { asCount, asFields, asText, type Fields } from '../base/fields.ts';
 import { canonicalModel } from '../session/model.ts';
 import { addUsage, noUsage, promptTokens, raiseUsage, replacePrompt, type Usage } from '../session/usage.ts';
-import type { Draft } from './file-log.ts';
-
-export type UsageByModel = Map<string, Usage>;
+import type { Draft, UsageByModel } from './file-log.ts';
 
 function optional(value: unknown, onBad: () => void): number {
   return value === undefined || value === null ? 0 : required(value, onBad);

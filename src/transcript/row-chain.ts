@@ -1,10 +1,14 @@
 import { asText, type Fields } from '../base/fields.ts';
-import type { AddedText, Compaction, Thread, ToolCall } from '../session/session.ts';
+import type { AddedText, Compaction, Prompt, Thread, ToolCall } from '../session/session.ts';
 
 /** A thread's context as it stood after some row. */
 export interface Position {
   thread: Thread;
   responseId: string | undefined;
+  prompt: Prompt | undefined;
+  /** The timestamps of the last row that the next request waited for, and of a recap. */
+  inputAt: unknown;
+  recapAt: unknown;
   added: AddedText;
   compaction: Compaction | undefined;
   toolsChanged: boolean;
@@ -15,8 +19,18 @@ export interface Position {
 export const NOTHING_ADDED: AddedText = { promptBytes: 0, contextBytes: 0, summaryBytes: 0 };
 
 /** The context just after a response, or at a thread's start. */
-export function positionAfter(thread: Thread, responseId: string | undefined): Position {
-  return { thread, responseId, added: NOTHING_ADDED, compaction: undefined, toolsChanged: false, cleared: undefined };
+export function positionAfter(thread: Thread, responseId?: string, prompt?: Prompt): Position {
+  return {
+    thread,
+    responseId,
+    prompt,
+    inputAt: undefined,
+    recapAt: undefined,
+    added: NOTHING_ADDED,
+    compaction: undefined,
+    toolsChanged: false,
+    cleared: undefined,
+  };
 }
 
 /** Follows `parentUuid` through one file. A row can only follow an earlier row, so a cycle cannot form. */
@@ -49,7 +63,7 @@ export class RowChain {
     const thread = this.#thread(sessionId, agentId);
     if (parent) return parent.thread === thread ? parent : { ...parent, thread };
     const tip = starts ? undefined : this.#tips.get(thread);
-    return tip ?? positionAfter(thread, undefined);
+    return tip ?? positionAfter(thread);
   }
 
   after(uuid: string | undefined, position: Position): void {

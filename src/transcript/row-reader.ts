@@ -1,21 +1,24 @@
 import { basename, normalize } from 'node:path';
-import { asFields, asList, asText, type Fields } from '../base/fields.ts';
+import { asCount, asFields, asList, asText, type Fields } from '../base/fields.ts';
 import { hash } from '../base/hash.ts';
 import type { WarningCode, Warnings } from '../base/warnings.ts';
 import { isOurReader } from '../session/marker.ts';
 import { isRegionalName } from '../session/model.ts';
-import type { Compaction, Quote, Request, Source } from '../session/session.ts';
-import { callFor, type Draft, emptyLog, type FileLog, Rank } from './file-log.ts';
+import type { Compaction, Place, Quote, Request, Source } from '../session/session.ts';
+import { callFor, type Draft, emptyLog, type FileLog, Rank, type ResultRow } from './file-log.ts';
 import type { TranscriptFile } from './find-files.ts';
 import { withUserText } from './read-added-text.ts';
 import { readAttachment } from './read-attachment.ts';
 import { readCompaction } from './read-compactions.ts';
 import { EventReader } from './read-events.ts';
+import { blockEndOf } from './read-limit.ts';
 import { StandingPrompt } from './read-prompt-parts.ts';
-import { quoteInRow } from './read-quotes.ts';
+import { PromptReader } from './read-prompts.ts';
+import { namedCommandIn, quoteInRow } from './read-quotes.ts';
 import { missReasonOf, newRequest, takeContent, takeUsage } from './read-response.ts';
-import { type ResultRow, readResult } from './read-result.ts';
+import { readResult } from './read-result.ts';
 import { readNotification } from './read-subagents.ts';
+import { timeOf } from './read-times.ts';
 import { TitleReader } from './read-titles.ts';
 import { readTotal } from './read-total.ts';
 import { ResponseIndex } from './response-index.ts';
@@ -25,6 +28,9 @@ import { resultsFolder, sessionFolder } from './side-files.ts';
 // Rows that a real transcript may hold alone, when a session was opened and left.
 const BOOKKEEPING =
   /^(summary|file-history-snapshot|queue-operation|permission-mode|last-prompt|(ai|custom)-title|mode)$/;
+
+// The call with which a run that was asked for structured output answers.
+const FINAL_TOOL = 'StructuredOutput';
 
 /** Turns the rows of one file, on disk or streamed, into a FileLog. */
 export class RowReader {
@@ -37,7 +43,9 @@ export class RowReader {
   readonly #chain = new RowChain();
   readonly #responses = new ResponseIndex(this.log.drafts);
   readonly #titles = new TitleReader();
+  readonly #prompts = new PromptReader(this.log, () => this.#place());
   readonly #standing = new StandingPrompt();
+  readonly #forks = new Set<string | undefined>();
   #sessionId: string;
   #hasProject = false;
   readonly #resultsFolder: string;
@@ -59,7 +67,7 @@ export class RowReader {
     private readonly keepText: boolean,
   ) {
     this.#resultsFolder = resultsFolder(file.path);
-    this.#events = keepText ? new EventReader() : undefined;
+    this.#events = keepText ? new EventReader(this.log) : undefined;
     // For rows that name no session. A file name such as `result.json` is shared by many.
     const folder = sessionFolder(normalize(file.name));
     this.#sessionId = /^[\da-f-]{36}$/.test(basename(folder)) ? basename(folder) : `file-${hash(folder).toString(36)}`;
@@ -84,6 +92,7 @@ export class RowReader {
       if (!this.#hasProject) this.log.projects.set(this.#sessionId, cwd);
       this.#hasProject = true;
     }
+    this.#branch = asText(row.gitBranch) ?? this.#branch;
     if (type === 'system' && row.subtype === 'init') this.#readInit(row);
     this.#lastTimestamp = row.timestamp ?? this.#lastTimestamp;
 
@@ -91,6 +100,8 @@ export class RowReader {
     else if (type === 'custom-title' || type === 'ai-title' || type === 'summary')
       this.#titles.read(row, this.#quote(row));
     else if (type === 'api-request-shape') this.#standing.readShape(row);
+    else if (type === 'pr-link') this.#readPullRequest(row);
+    else if (type === 'fork-context-ref') this.#forks.add(asText(row.agentId));
     else {
       const streamed = streamId !== undefined && onDisk === undefined;
       const agentId = asText(row.agentId) ?? asText(row.parent_tool_use_id);
@@ -112,12 +123,28 @@ export class RowReader {
 
   #quote(row: Fields): Quote | undefined {
     const text = quoteInRow(row);
-    if (text === undefined) return undefined;
-    return { sessionId: this.#sessionId, text, source: this.#source(), timeMs: timeOf(this.#lastTimestamp) };
+    return text === undefined ? undefined : { ...this.#place(), text };
+  }
+
+  #place(): Place {
+    return { sessionId: this.#sessionId, source: this.#source(), timeMs: timeOf(this.#lastTimestamp) };
+  }
+
+  #readPullRequest(row: Fields): void {
+    const number = asCount(row.prNumber);
+    if (number === undefined) this.#warn('bad-row');
+    else this.log.pullRequests.push({ ...this.#place(), number, repository: asText(row.prRepository) ?? '' });
+  }
+
+  /** A session that `/clear` opened begins with that command, or with a hook that was told so. */
+  #noteCleared({ responseId, thread }: Position): void {
+    if (responseId === undefined && !this.log.clearedMs.has(thread.sessionId))
+      this.log.clearedMs.set(thread.sessionId, timeOf(this.#lastTimestamp));
   }
 
   #readInit(row: Fields): void {
     this.#version = asText(row.claude_code_version) ?? this.#version;
+    this.log.owesAnswer.set(this.#sessionId, true);
     if (asList(row.agents).some(isOurReader)) this.log.withShunt.add(this.#sessionId);
   }
 
@@ -135,19 +162,38 @@ export class RowReader {
     const repeated = this.#chain.find(uuid);
     if (type === 'assistant') at = this.#readAssistant(row, at, rank, repeated);
     else if (type === 'user') at = this.#readUser(row, at);
-    else if (type === 'attachment') at = readAttachment(row, at, this.log, this.#standing);
-    else if (type === 'system') at = this.#readBoundary(row, at);
+    else if (type === 'attachment') at = this.#withPrompt(row, readAttachment(row, at, this.log, this.#standing));
+    else if (type === 'system') at = this.#readSystem(row, at);
+    if (at.responseId === undefined && asFields(row.attachment ?? row.data)?.hookName === 'SessionStart:clear')
+      this.#noteCleared(at);
     this.#chain.after(uuid, at);
     if (this.#events && !repeated) {
-      const place = { thread: at.thread, source: this.#source(), timeMs: timeOf(this.#lastTimestamp), cwd: this.#cwd };
+      const place = {
+        thread: at.thread,
+        source: this.#source(),
+        timeMs: timeOf(this.#lastTimestamp),
+        cwd: this.#cwd,
+        branch: this.#branch || undefined,
+      };
       this.#events.read(row, place, this.log.drafts.get(at.responseId ?? ''));
     }
   }
 
-  #readBoundary(row: Fields, at: Position): Position {
-    if (row.subtype === 'compact_boundary') {
-      const compaction = readCompaction(row);
+  #withPrompt(row: Fields, at: Position): Position {
+    const prompt = at.thread.agentId === undefined ? this.#prompts.after(row, at.prompt) : undefined;
+    return prompt === at.prompt ? at : { ...at, prompt };
+  }
+
+  #readSystem(row: Fields, at: Position): Position {
+    const { subtype, timestamp } = row;
+    if (subtype === 'local_command') return this.#withPrompt(row, at);
+    if (subtype === 'away_summary') return { ...at, recapAt: timestamp };
+    // The request is sent again after it.
+    if (subtype === 'api_error') return { ...at, inputAt: timestamp };
+    if (subtype === 'compact_boundary') {
       const last = this.log.drafts.get(at.responseId ?? '');
+      const busyMs = last?.request.calls.length === 0 ? (timeOf(at.inputAt) ?? last.endMs) : undefined;
+      const compaction = readCompaction(row, (timeOf(timestamp) ?? 0) - (busyMs ?? Infinity));
       if (last) last.request.finalCompaction = compaction;
       this.#sinceTotal.compactions.push(compaction);
       return { ...at, added: NOTHING_ADDED, compaction, cleared: undefined };
@@ -179,7 +225,7 @@ export class RowReader {
     if (isMain && row.isApiErrorMessage === true) this.log.endedInError.add(this.#sessionId);
     if (message.model === '<synthetic>') {
       const limit = rank === Rank.progress ? undefined : this.#quote(row);
-      if (limit) this.log.limitMessages.push(limit);
+      if (limit) this.log.limitMessages.push({ ...limit, blockEndMs: blockEndOf(row, limit.text, limit.timeMs) });
       return at;
     }
     if (isMain && this.log.endedInError.size > 0) this.log.endedInError.delete(this.#sessionId);
@@ -195,17 +241,33 @@ export class RowReader {
     const { request } = draft;
     if (uuid !== undefined) draft.marks.push(uuid);
     if (typeof row.timestamp === 'string') draft.marks.push(row.timestamp);
-    if (isMain) this.#tipId = request.id;
+    draft.endMs = timeMs ?? draft.endMs;
     request.missReason ??= missReasonOf(message);
     const place = { cwd: this.#cwd, cwdIsInitial: rank === Rank.stream, timeMs, source };
     if (!(repeated && known) && !takeContent(draft, message.content, place, this.log.calls)) this.#warn('bad-row');
     if (!takeUsage(draft, message)) this.#warn('bad-usage');
-    return at.responseId === request.id ? at : positionAfter(at.thread, request.id);
+    if (isMain) {
+      this.#tipId = request.id;
+      // A stream's run is over only with its result.
+      const goesOn =
+        rank === Rank.stream || row.aborted === true || request.calls.some(({ tool }) => tool !== FINAL_TOOL);
+      this.log.owesAnswer.set(this.#sessionId, goesOn);
+    }
+    return at.responseId === request.id ? at : positionAfter(at.thread, request.id, at.prompt);
   }
 
   #startResponse(messageId: string, row: Fields, request: Request, at: Position, rank: number): Draft {
     request.id = this.#responses.nameFor(messageId);
-    this.#branch = asText(row.gitBranch) ?? this.#branch;
+    if (this.#forks.has(at.thread.agentId ?? '')) at.thread.fork = true;
+    const inputMs = timeOf(at.inputAt);
+    // A tool can finish while the response that called it is still being written.
+    if (inputMs !== undefined && request.timeMs !== undefined)
+      request.startMs = Math.min(
+        request.timeMs,
+        Math.max(inputMs, this.log.drafts.get(at.responseId ?? '')?.endMs ?? 0),
+      );
+    request.skill = asText(row.attributionSkill);
+    request.effort = asText(row.effort);
     request.branch = this.#branch || undefined;
     request.clientVersion = asText(row.version) ?? this.#version;
     request.usRegion ||= isRegionalName(asText(row.requestedModel) ?? '');
@@ -219,6 +281,7 @@ export class RowReader {
       previousId: at.responseId,
       rank,
       clockMs: this.#clockMs,
+      endMs: undefined,
       finished: false,
     };
     this.#responses.add(draft);
@@ -240,12 +303,18 @@ export class RowReader {
       if (block?.type === 'tool_result') this.#readToolResult(block, row, at);
       else if (block) added = withUserText(added, row, asText(block.text));
     }
-    if (added === at.added) return at;
-    if (at.thread.agentId === undefined && !this.#titles.has(this.#sessionId)) this.#titles.read(row, this.#quote(row));
+    const inputAt = row.timestamp;
+    if (added === at.added) return { ...at, inputAt };
+    const { prompt } = this.#withPrompt(row, at);
+    if (prompt !== at.prompt && prompt?.source.line === this.#line && !this.#prompts.isTentative) {
+      this.log.owesAnswer.set(this.#sessionId, true);
+      if (!this.#titles.has(this.#sessionId)) this.#titles.read(row, this.#quote(row));
+    }
+    if (at.responseId === undefined && namedCommandIn(row) === '/clear') this.#noteCleared(at);
     readNotification(asText(content) ?? asText(asFields(asList(content)[0])?.text), this.log.agentTokens);
     // Early clients wrote the summary with no boundary before it.
     const unmarked = row.isCompactSummary === true ? { trigger: undefined, billed: false } : undefined;
-    return { ...at, added, compaction: at.compaction ?? unmarked };
+    return { ...at, prompt, inputAt, added, compaction: at.compaction ?? unmarked };
   }
 
   #readToolResult(block: Fields, row: Fields, at: Position): void {
@@ -271,6 +340,7 @@ export class RowReader {
     const { requestIds, compactions } = this.#sinceTotal;
     if (total.models) for (const compaction of compactions) compaction.billed = true;
     if (total.kind === 'state') this.#events?.endRun(this.#sessionId);
+    else this.log.owesAnswer.set(this.#sessionId, false);
     this.log.totals.push({
       ...total,
       sessionId: this.#sessionId,
@@ -297,9 +367,4 @@ export class RowReader {
   #warn(code: WarningCode): void {
     this.warnings.add(code, `${this.file.name}:${this.#line}`);
   }
-}
-
-function timeOf(timestamp: unknown): number | undefined {
-  const timeMs = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
-  return Number.isNaN(timeMs) ? undefined : timeMs;
 }

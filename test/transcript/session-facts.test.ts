@@ -92,7 +92,7 @@ test('events follow prompts, compactions, runs and forks', async () => {
   expect(events.map(brief)).toEqual([
     ...['0 SessionStart startup', '0 UserPromptSubmit Go.', '1 PreCompact', '1 SessionStart compact', '1 PostCompact'],
     ...['2 Stop Done.', '2 SessionEnd', '2 SessionStart resume', '2 UserPromptSubmit Again.', '3 Stop Done.'],
-    ...['3 SessionEnd', '3 SessionStart resume', '3 UserPromptSubmit Forked.', '4 Stop Done.', '4 SessionEnd'],
+    ...['3 SessionEnd', '3 SessionStart fork', '3 UserPromptSubmit Forked.', '4 Stop Done.', '4 SessionEnd'],
   ]);
   expect((await sessionIn(files)).events).toBeUndefined();
 });

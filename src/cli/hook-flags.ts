@@ -8,7 +8,11 @@ export interface HookFlags {
   projectFile?: string[];
   guard?: boolean;
   leakLines?: number;
+  leakBytes?: number;
+  sandbox?: boolean;
   yes?: boolean;
+  /** Set by `test`, which CI runs: where no sandbox can start, what was named still runs unasked. */
+  testing?: boolean;
 }
 
 export function withHookFlags(command: Command): Command {
@@ -17,13 +21,18 @@ export function withHookFlags(command: Command): Command {
     .option('--env <key=value>', 'add to the environment of your hooks; repeats', repeated)
     .option('--events <names>', 'also run Stop, SubagentStop or SessionEnd hooks', repeated)
     .option('--project-file <path>', 'copy a file or folder into the project that your hooks see; repeats', repeated)
+    .option('--no-sandbox', 'let hooks and filters write anywhere and use the network, as a .policy.ts always can')
     .option('--yes', 'go ahead without asking')
     .option(
       '--leak-lines <n>',
       `the threshold by which your own hook leaks (default: ${DEFAULT_ASSUMPTIONS.leakLines})`,
       wholeNumber(1),
     )
+    .option('--leak-bytes <n>', `the same in bytes (default: ${DEFAULT_ASSUMPTIONS.leakBytes})`, wholeNumber(1))
     .addOption(
-      new Option('--guard', 'your hook is not about file sizes, so nothing leaks past it').conflicts('leakLines'),
+      new Option('--guard', 'your hook is not about file sizes, so nothing leaks past it').conflicts([
+        'leakLines',
+        'leakBytes',
+      ]),
     );
 }

@@ -2,6 +2,7 @@ import { UsageError } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
 import type { PolicyChoice } from '../policies/parse-policy.ts';
 import { printable } from '../render/printable.ts';
+import { DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
 import type { HookConfig } from '../user-hooks/hook-config.ts';
 import { type HookEvent, type HookSettings, OPTIONAL_EVENTS, USUAL_EVENTS } from '../user-hooks/hook-source.ts';
 import { confirm } from './confirm.ts';
@@ -19,7 +20,9 @@ export async function hookSettings(
   const settings: HookSettings = {
     env: Object.fromEntries((flags.env ?? []).map(parseVariable)),
     leakLines,
-    blocksReads: flags.guard ? false : flags.leakLines === undefined ? undefined : true,
+    leakBytes: flags.leakBytes ?? DEFAULT_ASSUMPTIONS.leakBytes,
+    sandbox: flags.sandbox,
+    blocksReads: flags.guard ? false : (flags.leakLines ?? flags.leakBytes) === undefined ? undefined : true,
     events: flags.events?.flatMap((names) => names.split(',')).map(parseEvent),
     projectFiles: flags.projectFile,
   };

@@ -8,6 +8,8 @@ export interface HookOptions {
   events?: ('Stop' | 'SubagentStop' | 'SessionEnd')[];
   /** Files and folders to copy into the project that hooks see. */
   projectFiles?: string[];
+  /** False lets hooks and filters write anywhere and use the network. */
+  sandbox?: boolean;
 }
 
 /** The flags of `hookreplay report`, under the same names. */
@@ -40,6 +42,10 @@ export interface ReplayOptions extends HookOptions {
   guard?: boolean;
   /** The threshold by which your policies leak. */
   leakLines?: number;
+  /** The same in bytes. */
+  leakBytes?: number;
+  /** Run a settings file's or a plugin's commands even where no sandbox can start. */
+  yes?: boolean;
   /** How often the model pages through a denied file, from 0 to 1. */
   pageShare?: number;
   /** How often it goes back after a lossy replacement, from 0 to 1. */

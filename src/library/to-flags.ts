@@ -11,6 +11,7 @@ export const HOOK_OPTIONS = {
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()),
   events: z.array(z.enum(OPTIONAL_EVENTS)),
   projectFiles: z.array(text),
+  sandbox: z.boolean(),
 } satisfies Record<keyof HookOptions, z.ZodType>;
 
 export const REPLAY_OPTIONS = {
@@ -29,6 +30,8 @@ export const REPLAY_OPTIONS = {
   jobs: z.int().min(1).max(256),
   guard: z.boolean(),
   leakLines: z.int().min(1),
+  leakBytes: z.int().min(1),
+  yes: z.boolean(),
   pageShare: share,
   refetch: share,
   windowLines: z.int().min(1),
@@ -54,6 +57,7 @@ export function checkKeys(value: unknown, shape: Record<string, z.ZodType>, plac
 }
 
 export function toFlags({ env = {}, projectFiles, paths, policies, ...same }: ReplayOptions): ReplayFlags {
-  if (same.guard && same.leakLines !== undefined) throw new UsageError('Give guard or leakLines, not both.');
+  for (const size of ['leakLines', 'leakBytes'] as const)
+    if (same.guard && same[size] !== undefined) throw new UsageError(`Give guard or ${size}, not both.`);
   return { ...same, env: Object.entries(env).map((pair) => pair.join('=')), projectFile: projectFiles };
 }

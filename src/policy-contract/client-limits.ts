@@ -5,6 +5,8 @@ export const INLINE_LIMIT_BYTES = 30_000;
 export const FAILED_LIMIT_CHARS = 10_000;
 /** The client gives a hook no more than this, so output of this length may have been cut. */
 export const HOOK_STDOUT_CHARS = 30_000;
+/** A longer result of an MCP tool becomes a preview, after hooks have seen all of it. */
+export const MCP_INLINE_CHARS = 50_000;
 const PREVIEW_CHARS = 2000;
 
 export type Shown = Pick<NewText, 'text' | 'bytes' | 'previewed'>;

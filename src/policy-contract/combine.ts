@@ -8,12 +8,15 @@ import {
   type Call,
   type Decision,
   type EventAnswer,
+  type HealthExample,
   type HookHealth,
   NOT_MATCHED,
   type Occasion,
   type Output,
   type Policy,
   type PolicyRun,
+  type Refusal,
+  type Thresholds,
   type Wrapped,
 } from './policy.ts';
 
@@ -25,7 +28,9 @@ export function combine(parts: Policy[]): Policy {
   const limits = parts.flatMap(({ outputLimit }) => outputLimit ?? []);
   return {
     reference: parts.some((part) => part.reference),
-    thresholds: parts.flatMap(({ thresholds }) => thresholds ?? []).sort((a, b) => a.minLines - b.minLines)[0],
+    thresholds: strictest(parts.flatMap(({ thresholds }) => thresholds ?? [])),
+    untried: parts.flatMap(({ untried }) => untried ?? []),
+    loneScript: parts.some((part) => part.loneScript),
     pageLines: parts.find((part) => part.pageLines !== undefined)?.pageLines,
     worker: parts.find((part) => part.worker !== undefined)?.worker,
     overheadTokens: sum(parts, (part) => part.overheadTokens ?? 0),
@@ -34,7 +39,7 @@ export function combine(parts: Policy[]): Policy {
       const runs = parts.map((part) => part.start(host));
       const has = (phase: keyof PolicyRun): true | undefined => runs.some((run) => run[phase]) || undefined;
       return {
-        event: has('event') && ((occasion) => answerAll(runs, occasion)),
+        event: has('event') && ((occasion, files) => answerAll(runs, occasion, files)),
         steer: has('steer') && ((call, output) => Math.max(...runs.map((run) => run.steer?.(call, output) ?? 0))),
         before: has('before') && ((call, files) => decideAll(runs, call, files)),
         wrap: has('wrap') && ((call, raw) => wrapInTurn(runs, call, raw)),
@@ -45,10 +50,17 @@ export function combine(parts: Policy[]): Policy {
   };
 }
 
-async function answerAll(runs: PolicyRun[], occasion: Occasion): Promise<EventAnswer> {
+function strictest(all: Thresholds[]): Thresholds | undefined {
+  const [first] = all.toSorted((a, b) => a.minLines - b.minLines);
+  const [anyBytes] = all.flatMap((each) => each.anyBytes ?? []).sort((a, b) => a - b);
+  return first && { ...first, anyBytes };
+}
+
+async function answerAll(runs: PolicyRun[], occasion: Occasion, files?: Files): Promise<EventAnswer> {
   const kept: EventAnswer = {};
   for (const run of runs) {
-    const { context, blocked } = (await run.event?.(occasion)) ?? {};
+    const { context, blocked, approved } = (await run.event?.(occasion, files)) ?? {};
+    kept.approved ||= approved;
     kept.context = joinText(kept.context, context);
     kept.blocked ??= blocked;
   }
@@ -65,6 +77,8 @@ async function decideAll(runs: PolicyRun[], call: Call, files: Files): Promise<D
       context: joinText(kept.context, next.context),
       rewrite: next.rewrite ?? kept.rewrite,
       rewritten: next.rewritten ?? kept.rewritten,
+      updatedInput: next.updatedInput ?? kept.updatedInput,
+      approved: next.approved ?? kept.approved,
     };
   }
   return kept;
@@ -102,6 +116,17 @@ function joinText(a: string | undefined, b: string | undefined): string | undefi
 
 const EXAMPLES_KEPT = 2;
 
+export function isAlike(a: Omit<HealthExample, 'toolUseId'>, b: Omit<HealthExample, 'toolUseId'>): boolean {
+  return a.problem === b.problem && a.advice === b.advice && a.meantAllow === b.meantAllow;
+}
+
+export function distinctRefusals(all: Refusal[]): Refusal[] {
+  return all.filter(
+    (refusal) =>
+      refusal === all.find(({ command, wanted }) => command === refusal.command && wanted === refusal.wanted),
+  );
+}
+
 function joinParts(parts: (HookHealth | undefined)[]): HookHealth | undefined {
   const joined = parts.reduce(joinHealth, undefined);
   return joined && { ...joined, programs: parts.flatMap((part) => part?.programs ?? []) };
@@ -118,14 +143,16 @@ export function joinHealth(a: HookHealth | undefined, b: HookHealth | undefined)
     crashes: a.crashes + b.crashes,
     timeouts: a.timeouts + b.timeouts,
     rejected: a.rejected + b.rejected,
+    meantAllow: (a.meantAllow ?? 0) + (b.meantAllow ?? 0),
     stops: a.stops + b.stops,
     notStarted: (a.notStarted ?? 0) + (b.notStarted ?? 0),
     skipped: (a.skipped ?? 0) + (b.skipped ?? 0),
     programs: addNumbers(structuredClone(a.programs ?? []), b.programs ?? []),
     notGiven: [...new Set([...(a.notGiven ?? []), ...(b.notGiven ?? [])])],
+    refusals: distinctRefusals([...(a.refusals ?? []), ...(b.refusals ?? [])]),
     examples: examples.filter(
       (example, index) =>
-        examples.slice(0, index).filter(({ problem }) => problem === example.problem).length < EXAMPLES_KEPT,
+        examples.slice(0, index).filter((earlier) => isAlike(earlier, example)).length < EXAMPLES_KEPT,
     ),
   };
 }

@@ -1,7 +1,6 @@
 import type { Fields } from '../base/fields.ts';
 import type { Files, Printed } from '../session/files.ts';
 import type { RawOutput } from '../session/raw-output.ts';
-import type { SessionEvent } from '../session/session.ts';
 import type { CommandAnalysis } from '../shell/analysis.ts';
 
 export type Awaitable<T> = T | Promise<T>;
@@ -23,12 +22,16 @@ export interface Call {
   home: string;
   path: string | undefined;
   command: CommandAnalysis | undefined;
+  /** The git branch that the project was on. */
+  branch?: string;
+  /** Files that a hook finds beside those that the call names. */
+  present?: string[];
   /** In replay: the transcript that recorded it, and the lines of the call and of its result. */
   origin?: { path: string; line: number; resultLine?: number };
 }
 
 /** A session event as a policy sees it. */
-export type Occasion = Pick<SessionEvent, 'name' | 'fields'> & Omit<Call, 'id' | 'tool' | 'input' | 'path' | 'command'>;
+export type Occasion = { name: string; fields: Fields } & Omit<Call, 'id' | 'tool' | 'input' | 'path' | 'command'>;
 
 export interface Decision {
   decision: 'allow' | 'deny' | 'undetermined';
@@ -46,6 +49,10 @@ export interface Decision {
   rewrite?: { offset: number; limit: number } | 'unpriced';
   /** The input after a rewrite that cannot be priced. It is compared, and never run. */
   rewritten?: unknown;
+  /** The input that a hook gave back, whatever it changed. */
+  updatedInput?: Fields;
+  /** A hook said "allow", which skips the client's question. */
+  approved?: boolean;
 }
 
 /** A call's result as it reaches a policy. */
@@ -102,6 +109,8 @@ export interface EventAnswer {
   context?: string;
   /** The reason for which it would have stopped the prompt, the compaction or the end of the turn. */
   blocked?: string;
+  /** It granted the permission that was requested. */
+  approved?: boolean;
 }
 
 /** The size from which a read-blocking policy means to stop a read. */
@@ -109,6 +118,8 @@ export interface Thresholds {
   minLines: number;
   minBytes: number;
   maxBytes: number;
+  /** So many bytes are too many, in however few lines. */
+  anyBytes?: number;
 }
 
 /** What a policy needs from where it runs: replay, or the live plugin. */
@@ -129,6 +140,26 @@ export interface ProgramHealth {
   /** Crashes and timeouts. */
   failures: number;
   notStarted: number;
+  /** Answers that would not have the effect that they were meant to have. */
+  misread: number;
+  /** Runs whose answer is in doubt, because the sandbox refused them something. */
+  confined: number;
+}
+
+export interface HealthExample {
+  problem: 'crash' | 'timeout' | 'rejected';
+  toolUseId: string;
+  output: string;
+  /** What is wrong, and how to mend it. It quotes nothing of the user's. */
+  advice?: string;
+  meantAllow?: boolean;
+}
+
+/** Something that the sandbox kept a hook or a filter from doing. */
+export interface Refusal {
+  command: string;
+  wanted: 'network' | 'write';
+  output: string;
 }
 
 export interface HookHealth {
@@ -138,8 +169,10 @@ export interface HookHealth {
   totalMs: number;
   crashes: number;
   timeouts: number;
-  /** Output that Claude Code would reject. */
+  /** Output that Claude Code would reject or ignore. */
   rejected: number;
+  /** Those of them that plainly meant "allow", and so have the effect that was meant. */
+  meantAllow?: number;
   /** Answers of `continue: false`, which end a real session. */
   stops: number;
   /** Crashes in which the hook's program or script was not found, or could not be run. */
@@ -150,12 +183,14 @@ export interface HookHealth {
   programs?: ProgramHealth[];
   /** What a hook had in the session and could not be given in replay, as sentences for the report. */
   notGiven?: string[];
-  examples: { problem: 'crash' | 'timeout' | 'rejected'; toolUseId: string; output: string }[];
+  /** The first of each kind, for each program. */
+  refusals?: Refusal[];
+  examples: HealthExample[];
 }
 
 /** A policy at work on one session. Phases run in this order, which is the client's. */
 export interface PolicyRun {
-  event?(occasion: Occasion): Awaitable<EventAnswer | undefined>;
+  event?(occasion: Occasion, files?: Files): Awaitable<EventAnswer | undefined>;
   /** The share of such calls for which the model would have asked for less in the first place. */
   steer?(call: Call, output: Output): number;
   /** A PreToolUse hook. `files` are as they were before the call. */
@@ -183,6 +218,10 @@ export interface Traits {
   worker?: string;
   /** Its wrapper stands for what its hook rewrites commands to, so it sees only those. */
   wrapsRewrites?: boolean;
+  /** Its parts that could change the bill and cannot be replayed, such as "a hook of type prompt". */
+  untried?: string[];
+  /** It has a script that was named by itself, and so meets only one event. */
+  loneScript?: boolean;
 }
 
 export interface Policy extends Traits {
@@ -198,7 +237,8 @@ export const SIZE_UNKNOWN: Decision = { decision: 'undetermined', reason: 'size-
 export const NOT_ANALYSED: Decision = { decision: 'undetermined', reason: 'command-not-analysed' };
 
 export function exceeds(thresholds: Thresholds, lines: number, bytes: number, whole: boolean): boolean {
-  return (lines > thresholds.minLines && bytes > thresholds.minBytes) || (whole && bytes > thresholds.maxBytes);
+  const { minLines, minBytes, maxBytes, anyBytes = Infinity } = thresholds;
+  return (lines > minLines && bytes > minBytes) || (whole && bytes > maxBytes) || bytes > anyBytes;
 }
 
 export function byLinesAlone(minLines: number): Thresholds {

@@ -1,6 +1,7 @@
 import { asText, type Fields } from '../base/fields.ts';
 import type { Call, EventAnswer, Occasion } from '../policy-contract/policy.ts';
 import { addedContext, previewIfLong, reminder } from './added-context.ts';
+import { TOOL_EVENTS } from './hook-source.ts';
 import { type Answer, ownWords } from './read-answer.ts';
 
 interface EventRules {
@@ -13,7 +14,7 @@ interface EventRules {
   afterRow?: boolean;
 }
 
-export const EVENT_RULES: Record<Occasion['name'], EventRules> = {
+const EVENT_RULES: Record<string, EventRules> = {
   SessionStart: { cause: 'source', sends: 'output' },
   UserPromptSubmit: { sends: 'output', blocks: true },
   PreCompact: { cause: 'trigger', blocks: true },
@@ -21,10 +22,23 @@ export const EVENT_RULES: Record<Occasion['name'], EventRules> = {
   Stop: { sends: 'context', blocks: true, afterRow: true },
   SubagentStop: { cause: 'agent_type', sends: 'context', blocks: true, afterRow: true },
   SessionEnd: { cause: 'reason', afterRow: true },
+  Notification: { cause: 'notification_type' },
+  SubagentStart: { cause: 'agent_type', sends: 'context' },
+  PermissionRequest: { cause: 'tool_name', blocks: true },
 };
 
+function rulesOf(name: string): EventRules {
+  return EVENT_RULES[name] ?? { blocks: true };
+}
+
+/** Whether a hook on this event can change what the model is sent. */
+export function reachesModel(name: string): boolean {
+  const { sends, blocks } = EVENT_RULES[name] ?? {};
+  return Boolean(sends ?? blocks) || TOOL_EVENTS.some((event) => event === name);
+}
+
 export function causeOf({ name, fields, agentType }: Occasion): string | undefined {
-  const { cause } = EVENT_RULES[name];
+  const { cause } = rulesOf(name);
   return cause && (asText(fields[cause]) ?? agentType ?? '');
 }
 
@@ -35,7 +49,7 @@ export function endsTurn({ name }: Occasion): boolean {
 /** An event is staged like a call that names nothing. */
 export function asCall(occasion: Occasion): Call {
   const { origin, name } = occasion;
-  const line = (origin?.line ?? 0) - (EVENT_RULES[name].afterRow ? 0 : 1);
+  const line = (origin?.line ?? 0) - (rulesOf(name).afterRow ? 0 : 1);
   return {
     ...occasion,
     id: name,
@@ -59,10 +73,12 @@ export function eventFields(occasion: Occasion): Fields {
 /** `standing` holds what SessionStart hooks have put in this context so far. The client does not add it twice. */
 export function decideEvent(occasion: Occasion, answers: Answer[], standing: Set<string>): EventAnswer {
   const { name, fields } = occasion;
-  const { sends, blocks } = EVENT_RULES[name];
+  const { sends, blocks } = rulesOf(name);
   const call = asCall(occasion);
   const block = blocks ? answers.findLast(({ permission }) => permission === 'deny') : undefined;
   const blocked = block && ownWords(block);
+  if (name === 'PermissionRequest')
+    return { blocked, approved: !block && answers.some(({ permission }) => permission === 'allow') };
   if (!sends || (blocked !== undefined && !endsTurn(occasion))) return { blocked };
 
   if (name === 'SessionStart' && fields.source !== 'resume' && fields.source !== 'fork') standing.clear();

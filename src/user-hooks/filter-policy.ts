@@ -48,7 +48,7 @@ function startFilter(argv: string[], env: Record<string, string>, timeoutMs: num
       health.totalMs += performance.now() - started;
       health.calls++;
       const problem = problemOf(finished, argv[2] ?? '');
-      noteRun(health, 0, problem, call.id);
+      noteRun(health, 0, call.id, problem);
       if (problem) return undefined;
       const text = finished.stdout.trimEnd();
       if (text === raw.text.trimEnd()) return undefined;

@@ -1,5 +1,6 @@
 import { UsageError } from '../base/usage-error.ts';
 import type { Warnings } from '../base/warnings.ts';
+import { reachesModel } from './decide-event.ts';
 import { findScripts } from './find-scripts.ts';
 import { type HookEvent, OPTIONAL_EVENTS, USUAL_EVENTS } from './hook-source.ts';
 import { nameMatcher } from './matches-call.ts';
@@ -32,6 +33,8 @@ export interface ConfigReading {
   /** Beside the usual ones. */
   events: readonly HookEvent[];
   warnings: Warnings;
+  /** Gathers the parts that could change the bill, and that cannot be replayed. */
+  untried: string[];
 }
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -41,7 +44,7 @@ export function toHandlers(
   declared: Events,
   file: string,
   projects: string[],
-  { events, warnings }: ConfigReading,
+  { events, warnings, untried }: ConfigReading,
 ): Handler[] {
   const handlers: Handler[] = [];
   for (const [name, groups] of Object.entries(declared)) {
@@ -51,6 +54,8 @@ export function toHandlers(
         const skipped = whyNotReplayed(hook) ?? (event ? undefined : whyNotThisEvent(name));
         if (skipped || !event) {
           warnings.add('hook-not-replayed', file, skipped);
+          if (reachesModel(name) && (hook.asyncRewake || (hook.type !== 'command' && !hook.async)))
+            untried.push(`a ${name} hook ${hook.asyncRewake ? 'with asyncRewake' : `of type ${hook.type}`}`);
           continue;
         }
         if (!hook.command) throw new UsageError(`${file}: a ${name} hook of type command has no "command".`);

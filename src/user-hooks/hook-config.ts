@@ -4,7 +4,7 @@ import { UsageError } from '../base/usage-error.ts';
 import type { Warnings } from '../base/warnings.ts';
 import { scriptArguments } from './find-scripts.ts';
 import { type ConfigReading, type Handler, toHandlers } from './handlers.ts';
-import { type HookSettings, OPTIONAL_EVENTS } from './hook-source.ts';
+import { type HookEvent, type HookSettings, OPTIONAL_EVENTS } from './hook-source.ts';
 import { parseRule } from './matches-call.ts';
 import { standingTokens, workerModel } from './plugin-text.ts';
 import { hasClaudeFolder } from './project-files.ts';
@@ -22,35 +22,47 @@ export interface HookConfig {
   overheadTokens?: number;
   worker?: string;
   notGiven?: string[];
+  untried?: string[];
+  /** A script that was named by itself. */
+  loneScript?: boolean;
 }
 
+export const MCP_SERVERS = "a plugin's MCP servers";
+
 /** Reads a hook script, a settings file or a plugin folder. */
-export function loadHookConfig(path: string, { events = [] }: HookSettings, warnings: Warnings): HookConfig {
-  const read = statSync(path).isDirectory() ? fromPlugin : fromFile;
-  return somethingToReplay(read(path, { events, warnings }), `${path} has`);
+export function loadHookConfig(path: string, settings: HookSettings, warnings: Warnings): HookConfig {
+  const isFolder = statSync(path).isDirectory();
+  if (!isFolder && !/\.json$/i.test(path)) return fromScript(path, settings.scriptEvent ?? 'PreToolUse');
+  const reading = { events: settings.events ?? [], warnings, untried: [] };
+  const config = (isFolder ? fromPlugin : fromFile)(path, reading);
+  return somethingToReplay({ ...config, untried: reading.untried }, `${path} has`);
 }
 
 export function somethingToReplay(config: HookConfig, subject: string): HookConfig {
   if (config.handlers.length > 0 || config.denyRules?.length) return config;
-  throw new UsageError(
-    `${subject} no command hook or deny rule, so there is nothing to replay. Hooks on ${OPTIONAL_EVENTS.join(', ')} run only when --events names them.`,
-  );
+  const [untried] = config.untried ?? [];
+  const hint = untried
+    ? `Replay cannot try ${untried}.`
+    : `Hooks on ${OPTIONAL_EVENTS.join(', ')} run only when --events names them.`;
+  throw new UsageError(`${subject} no command hook or deny rule, so there is nothing to replay. ${hint}`);
+}
+
+function fromScript(path: string, event: HookEvent): HookConfig {
+  const handler: Handler = { event, matches: () => true, label: path, argv: scriptArguments(path), file: path };
+  return { handlers: [handler], project: ifProject(/^(.+)[\\/]\.claude[\\/]/.exec(path)?.[1]), loneScript: true };
 }
 
 function fromFile(path: string, reading: ConfigReading): HookConfig {
   const folder = dirname(path);
-  if (!/\.json$/i.test(path)) {
-    const argv = scriptArguments(path);
-    const handler: Handler = { event: 'PreToolUse', matches: () => true, label: path, argv, file: path };
-    return { handlers: [handler], project: ifProject(/^(.+)\/\.claude\//.exec(path)?.[1]) };
-  }
   if (/[\\/](hooks[\\/]hooks|\.claude-plugin[\\/]plugin)\.json$/.test(path))
     return fromPlugin(dirname(folder), reading);
   const settings = readSettings(path);
   if (settings.disableAllHooks && !settings.permissions?.deny?.length)
     throw new UsageError(`${path} sets disableAllHooks, so none of its hooks would run.`);
-  if (Object.values(settings.enabledPlugins ?? {}).some(Boolean))
+  if (Object.values(settings.enabledPlugins ?? {}).some(Boolean)) {
     reading.warnings.add('hook-not-replayed', path, 'enabledPlugins; --policy installed runs them');
+    reading.untried.push('the plugins that it enables');
+  }
   const isClaudeFolder = basename(folder) === '.claude';
   const project = isClaudeFolder ? dirname(folder) : folder;
   return {
@@ -102,7 +114,10 @@ export function fromPlugin(root: string, reading: ConfigReading): HookConfig {
   }
   const [manifestPath, standard] = pluginFiles(root);
   const manifest = existsSync(manifestPath) ? readManifest(manifestPath) : {};
-  if (manifest.mcpServers || existsSync(join(root, '.mcp.json'))) reading.warnings.add('plugin-mcp-servers', root);
+  if (manifest.mcpServers || existsSync(join(root, '.mcp.json'))) {
+    reading.warnings.add('plugin-mcp-servers', root);
+    reading.untried.push(MCP_SERVERS);
+  }
   const declared = [manifest.hooks ?? []].flat();
   const named = declared.flatMap((entry) => (typeof entry === 'string' ? [resolve(root, entry)] : []));
   const files = new Set([...[standard].filter(existsSync), ...named]);

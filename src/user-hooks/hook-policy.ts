@@ -1,6 +1,5 @@
 import type { Warnings } from '../base/warnings.ts';
 import {
-  byLinesAlone,
   type Call,
   type Decision,
   NOT_MATCHED,
@@ -9,14 +8,14 @@ import {
   SIZE_UNKNOWN,
 } from '../policy-contract/policy.ts';
 import type { Files } from '../session/files.ts';
-import { decideAfter, outputFields } from './decide-after.ts';
-import { decideBefore } from './decide-before.ts';
+import { decideAfter, misfitOutput, outputFields } from './decide-after.ts';
+import { decideBefore, misfitInput } from './decide-before.ts';
 import { asCall, causeOf, decideEvent, endsTurn, eventFields } from './decide-event.ts';
 import { applyDenyRules } from './deny-rules.ts';
 import { GIVEN_UP } from './health.ts';
 import { mayBlockReads, missedByCode } from './hook-code.ts';
 import type { HookConfig } from './hook-config.ts';
-import type { HookEvent, HookSettings } from './hook-source.ts';
+import { type HookEvent, type HookSettings, leakThresholds } from './hook-source.ts';
 import { matchesIf, type PermissionRule, parseRule } from './matches-call.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, Patience } from './patience.ts';
@@ -38,7 +37,7 @@ const NO_FILES: Files = { stat: () => 'missing' };
 
 /** A user's scripts, settings and plugins, run unmodified under Claude Code's hook contract. */
 export function hookPolicy(config: HookConfig, settings: HookSettings, warnings: Warnings): Policy {
-  const { handlers, hooksFolder, overheadTokens = 0, worker } = config;
+  const { handlers, hooksFolder, overheadTokens = 0, worker, untried, loneScript } = config;
   const hooks = handlers.map((handler, place) => ({
     ...handler,
     place,
@@ -58,8 +57,8 @@ export function hookPolicy(config: HookConfig, settings: HookSettings, warnings:
       unsure = false;
     },
   };
-  const thresholds = blocksReads ? byLinesAlone(settings.leakLines) : undefined;
-  return { thresholds, overheadTokens, worker, start: () => startHooks(loaded) };
+  const thresholds = blocksReads ? leakThresholds(settings) : undefined;
+  return { thresholds, overheadTokens, worker, untried, loneScript, start: () => startHooks(loaded) };
 }
 
 /** The client runs identical handlers once. */
@@ -82,7 +81,9 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
     const skipped = anyGivenUp(hooks) && anyGivenUp([...matching, ...forCall('PostToolUse', call)]);
     if (skipped) session.health.skipped++;
     if (asked.length === 0) return skipped ? GIVEN_UP : NOT_MATCHED;
-    const { scene, answers, cutShort } = await session.fire(asked, call, files, {});
+    const { scene, answers, cutShort } = await session.fire(asked, call, files, {}, (answer) =>
+      misfitInput(call, answer),
+    );
     const decision = decideBefore(call, scene.input, answers);
     const bySize = asked.some(({ blocksReads }) => blocksReads);
     if (scene.hasFiller && (bySize || call.tool === 'Read')) session.notGiven.add(NOT_GIVEN.filler);
@@ -93,7 +94,7 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
   };
 
   return {
-    async event(occasion) {
+    async event(occasion, files = NO_FILES) {
       const call = asCall(occasion);
       session.transcript.reach(call);
       const cause = causeOf(occasion);
@@ -106,7 +107,7 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
       if (anyGivenUp(matching)) session.health.skipped++;
       const asked = stillAsked(matching);
       if (asked.length === 0) return undefined;
-      const { answers } = await session.fire(asked, call, NO_FILES, eventFields(occasion));
+      const { answers } = await session.fire(asked, call, files, eventFields(occasion));
       const added = standing.get(call.sessionId) ?? new Set();
       standing.set(call.sessionId, added);
       const answer = decideEvent(occasion, answers, added);
@@ -127,7 +128,9 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
       if (output.isError && anyGivenUp(matching)) session.health.skipped++;
       const asked = stillAsked(matching);
       if (asked.length === 0) return undefined;
-      const { answers } = await session.fire(asked, call, files, outputFields(call, output));
+      const { answers } = await session.fire(asked, call, files, outputFields(call, output), (answer) =>
+        misfitOutput(call, output, answer),
+      );
       return decideAfter(call, event, output, answers);
     },
     end: () => session.end(notGiven),

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../session/session.ts';
+import { byLinesAlone, type Thresholds } from '../policy-contract/policy.ts';
 
 /** A policy that is made of a user's own programs. */
 export type HookSource = { kind: 'hook'; path: string } | { kind: 'filter'; command: string } | { kind: 'installed' };
@@ -7,12 +7,18 @@ export const TOOL_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'] a
 export const USUAL_EVENTS = [...TOOL_EVENTS, 'SessionStart', 'UserPromptSubmit', 'PreCompact', 'PostCompact'] as const;
 /** Hooks on these often notify, commit or run tests, so they run only on request. */
 export const OPTIONAL_EVENTS = ['Stop', 'SubagentStop', 'SessionEnd'] as const;
-export type HookEvent = (typeof TOOL_EVENTS)[number] | SessionEvent['name'];
+/** A transcript shows only the events above. A test case may name any other. */
+export type HookEvent = string;
 
 /** How those programs are run. It is plain data. */
 export interface HookSettings {
   env: Record<string, string>;
   leakLines: number;
+  leakBytes?: number;
+  /** False runs them as the user. Otherwise they are confined, wherever a sandbox can start. */
+  sandbox?: boolean;
+  /** The event that a script gets when it is named by itself. By default, PreToolUse. */
+  scriptEvent?: HookEvent;
   /** Whether the hooks are judged by the size of what they let through. By default their code decides. */
   blocksReads?: boolean;
   /** Events to run beside the usual ones. */
@@ -23,4 +29,9 @@ export interface HookSettings {
   project?: string;
   /** The user's Claude Code folder. It is set once they have agreed to run what is installed there. */
   installedIn?: string;
+}
+
+/** The size from which a read leaks past a user's own hook. */
+export function leakThresholds({ leakLines, leakBytes }: HookSettings): Thresholds {
+  return { ...byLinesAlone(leakLines), anyBytes: leakBytes };
 }

@@ -10,6 +10,7 @@ import {
   type HookConfig,
   hooksFolderIn,
   isPlugin,
+  MCP_SERVERS,
   somethingToReplay,
 } from './hook-config.ts';
 import type { HookSettings } from './hook-source.ts';
@@ -25,7 +26,7 @@ const installsSchema = z.object({ plugins: z.record(z.string(), z.union([install
 
 /** The hooks, deny rules and enabled plugins of the user's and the current project's settings, as one. */
 export function loadInstalled(userFolder: string, settings: HookSettings, warnings: Warnings): HookConfig {
-  const reading = { events: settings.events ?? [], warnings };
+  const reading = { events: settings.events ?? [], warnings, untried: [] };
   const project = settings.project ?? currentProject();
   // Later files win.
   const places = new Set([
@@ -48,6 +49,7 @@ export function loadInstalled(userFolder: string, settings: HookSettings, warnin
     denyRules: [...new Set(parts.flatMap(({ denyRules }) => denyRules ?? []))],
     env: Object.fromEntries(env.filter(([name]) => !CREDENTIAL.test(name))),
     project,
+    untried: reading.untried,
     hooksFolder: hooksFolderIn(userFolder),
     overheadTokens: sum(parts, ({ overheadTokens }) => overheadTokens ?? 0),
     worker: parts.find(({ worker }) => worker)?.worker,
@@ -69,7 +71,11 @@ function loadPlugins(ids: string[], userFolder: string, project: string, reading
       installs.find(({ projectPath }) => projectPath === undefined) ??
       installs[0];
     if (!install) reading.warnings.add('plugin-not-found', id);
-    const config = install && isPlugin(install.installPath) ? fromPlugin(install.installPath, reading) : undefined;
-    return config?.handlers.length ? [config] : [];
+    if (!install || !isPlugin(install.installPath)) return [];
+    const untried: string[] = [];
+    const config = fromPlugin(install.installPath, { ...reading, untried });
+    // A plugin that only serves tools is no part of the hooks that are being tried.
+    reading.untried.push(...untried.filter((part) => config.handlers.length > 0 || part !== MCP_SERVERS));
+    return config.handlers.length > 0 ? [config] : [];
   });
 }

@@ -10,7 +10,11 @@ export interface NamedFiles {
 }
 
 /** `smallLines` is the size up to which a file's exact length is taken not to matter. */
-export function namedFiles({ path, command, input, cwd, home }: Call, files: Files, smallLines: number): NamedFiles {
+export function namedFiles(
+  { path, command, input, cwd, home, present = [] }: Call,
+  files: Files,
+  smallLines: number,
+): NamedFiles {
   const named: NamedFiles = { known: new Map(), unknown: new Map() };
   const add = (file: string, isRead: boolean): void => {
     const facts = files.stat(file);
@@ -18,6 +22,7 @@ export function namedFiles({ path, command, input, cwd, home }: Call, files: Fil
     if (facts.seen) named.known.set(file, facts);
     if (isRead && facts.maxLines - facts.minLines > 1 && facts.maxLines > smallLines) named.unknown.set(file, facts);
   };
+  for (const file of present) add(file, false);
   if (path !== undefined) add(path, true);
   else if (typeof input.path === 'string') add(resolveToolPath(cwd, home, input.path), false);
 

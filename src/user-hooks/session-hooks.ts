@@ -2,7 +2,7 @@ import type { Fields } from '../base/fields.ts';
 import type { Call, HookHealth } from '../policy-contract/policy.ts';
 import type { Files } from '../session/files.ts';
 import type { Handler } from './handlers.ts';
-import { type Health, noHealth, noteRun } from './health.ts';
+import { type Health, noHealth, noteRun, type Problem } from './health.ts';
 import { pointResponseAtTree } from './move-paths.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, type Patience } from './patience.ts';
@@ -46,8 +46,14 @@ export class SessionHooks {
     this.health = noHealth(hookCount);
   }
 
-  /** Runs hooks of one event at once. `fields` are that event's own. */
-  async fire(hooks: Hook[], call: Call, files: Files, fields: Fields): Promise<Fired> {
+  /** Runs hooks of one event at once. `fields` are that event's own, and `misfit` checks an answer against the tool. */
+  async fire(
+    hooks: Hook[],
+    call: Call,
+    files: Files,
+    fields: Fields,
+    misfit?: (answer: Answer) => Problem | undefined,
+  ): Promise<Fired> {
     this.#stage ??= new Stage(this.plan, this.notGiven);
     const { health, transcript } = this;
     const stage = this.#stage;
@@ -79,9 +85,10 @@ export class SessionHooks {
     const started = performance.now();
     await Promise.all(
       hooks.map(async (hook) => {
-        const { problem, stops } = await ask(hook, stage, call, scene.cwd, stdin, fired);
-        noteRun(health, hook.place, problem, call.id);
-        if (stops) health.stops++;
+        const answer = await ask(hook, stage, call, scene.cwd, stdin, fired);
+        answer.problem ??= misfit?.(answer);
+        noteRun(health, hook.place, call.id, answer.problem);
+        if (answer.stops) health.stops++;
       }),
     );
     health.totalMs += performance.now() - started;

@@ -41,7 +41,8 @@ test('each kind of answer gets the outcome that the real client gave it', async 
   });
   const errors = rows.filter(({ attachment }) => attachment?.type === 'hook_non_blocking_error').length;
   const { crashes, rejected, timeouts, stops } = result.health;
-  expect([crashes + rejected, timeouts, stops]).toEqual([errors, 1, 1]);
+  // The client logs no error for text before the JSON, an input that does not fit, or an output of another shape.
+  expect([crashes + rejected, timeouts, stops]).toEqual([errors + 3, 1, 1]);
 });
 
 test('matchers, `if` rules and stdin fields are those of the real client', async () => {

@@ -1,10 +1,10 @@
 import { SCHEMA_VERSION } from '../advice/actual.ts';
 import { breathe } from '../base/breathe.ts';
 import type { Warning } from '../base/warnings.ts';
-import { count } from '../render/format.ts';
+import { count, counted } from '../render/format.ts';
 import { loadScreens } from '../render/load-screens.ts';
 import { toMarkdown } from '../render/markdown.ts';
-import { heading, type Page } from '../render/page.ts';
+import { fold, type Page } from '../render/page.ts';
 import { printable, printableJson } from '../render/printable.ts';
 import type { OutputFlags, ReplayFlags } from './flags.ts';
 import { scrubFor } from './privacy.ts';
@@ -43,7 +43,7 @@ function warningNotes(placed: Warning[]): Page {
   return placed.map(({ message, count: times }) => ({
     kind: 'text',
     label: 'Warning',
-    text: `${message} (${count(times)})`,
+    text: times > 1 ? `${message} (${count(times)} times)` : message,
   }));
 }
 
@@ -81,7 +81,7 @@ export async function printResult<Model extends object>(
   if (html !== undefined) {
     const notes = warningNotes(await placeWarnings(warnings, flags));
     const page = htmlPageOf(await scrubFor(model, flags));
-    await writeHtml(html, [...page, notes.length > 0 && heading('Notes on the input'), ...notes]);
+    await writeHtml(html, [...page, fold(`${counted(notes.length, 'warning')} about the input`, notes)]);
   }
   if (flags.json)
     process.stdout.write(

@@ -68,11 +68,11 @@ const BY_PREFIX = [
 export type TextChange = (kind: TextKind, text: string, holder: Fields) => string;
 
 /** Changes every text of an output model. Parts in which nothing changes are not copied. */
-export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fields = {}, by?: unknown): T {
-  if (typeof value === 'string') return changeText(value, change, key, holder, by) as T;
+export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fields = {}, keyKind?: TextKind): T {
+  if (typeof value === 'string') return changeText(value, change, key, holder, keyKind) as T;
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) {
-    const items = value.map((item) => mapTexts(item, change, key, holder, by));
+    const items = value.map((item) => mapTexts(item, change, key, holder, keyKind));
     return items.every((item, index) => item === value[index]) ? value : (items as T);
   }
   const fields = value as Fields;
@@ -82,7 +82,13 @@ export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fiel
   const entries = Object.keys(fields).map((name) => {
     const entry = [
       name.includes(':') || name.includes('__') ? change(byPolicy ? 'policy' : 'other', name, fields) : name,
-      mapTexts(fields[name], change, name, fields, fields.by ?? by),
+      mapTexts(
+        fields[name],
+        change,
+        name,
+        fields,
+        (fields.keyKind as TextKind | undefined) ?? BY_GROUPING.get(fields.by) ?? keyKind,
+      ),
     ];
     changed ||= entry[0] !== name || entry[1] !== fields[name];
     return entry;
@@ -90,9 +96,11 @@ export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fiel
   return changed ? Object.fromEntries(entries) : value;
 }
 
-function changeText(text: string, change: TextChange, key: string, holder: Fields, by: unknown): string {
-  const kind = key === 'key' ? BY_GROUPING.get(by) : key === 'name' ? BY_KIND.get(holder.kind) : BY_KEY.get(key);
-  if (kind) return change(kind, text, holder);
+function changeText(text: string, change: TextChange, key: string, holder: Fields, keyKind?: TextKind): string {
+  // The row for the rest has a name of ours, such as "no skill".
+  if (key === 'key' && holder.rest === true) return text;
+  const kind = key === 'key' ? keyKind : key === 'name' ? BY_KIND.get(holder.kind) : BY_KEY.get(key);
+  if (kind && kind !== 'other') return change(kind, text, holder);
   if (key === 'key' || key === 'cause') {
     for (const [prefix, named] of BY_PREFIX)
       if (text.startsWith(prefix)) return prefix + change(named, text.slice(prefix.length), holder);

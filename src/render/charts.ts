@@ -1,6 +1,16 @@
 import { sum } from '../base/lists.ts';
-import { compact, count, counted, dayRange, dayStartMs, usd } from './format.ts';
-import type { BarChart, ChartUnit, ContextChart, MarkKind, Tone } from './page.ts';
+import { bar } from './drawings.ts';
+import { compact, count, counted, dayRange, dayStartMs, shareOf, usd } from './format.ts';
+import {
+  type BarChart,
+  type ChartUnit,
+  type Column,
+  type ContextChart,
+  type MarkKind,
+  type Row,
+  right,
+  type Tone,
+} from './page.ts';
 
 const DAY_MS = 86_400_000;
 const MAX_BARS = 30;
@@ -46,12 +56,22 @@ export function describeContext(chart: ContextChart): string {
 }
 
 /** As many bars as can be read. The last holds the sum of those left out. */
-export function fewBars(bars: BarChart['bars']): BarChart['bars'] {
+function fewBars(bars: BarChart['bars']): BarChart['bars'] {
   if (bars.length <= MAX_BARS) return bars;
   const rest = bars.slice(MAX_BARS - 1);
   return [
     ...bars.slice(0, MAX_BARS - 1),
     { label: `${count(rest.length)} more`, value: sum(rest, ({ value }) => value) },
+  ];
+}
+
+/** A bar chart is a table of labels, amounts and bars. */
+export function barTable({ bars: all, unit }: BarChart): [Column[], Row[]] {
+  const bars = fewBars(all);
+  const top = peakOf(bars.map(({ value }) => value));
+  return [
+    [{ title: '', cut: 'end' }, right(''), { title: '', drawingWidth: 30 }],
+    bars.map(({ label, value }) => ({ cells: [label, amountText(value, unit), bar(shareOf(value, top))] })),
   ];
 }
 

@@ -1,12 +1,12 @@
-import type { BarChart, ChartUnit, ContextChart, Drawing, Part, Section, Tone } from './page.ts';
+import type { BarChart, ChartUnit, ContextChart, Drawing, Part, RangeMarks, Section, Tone } from './page.ts';
 
 export function bar(share: number, tone: Tone = 'accent'): Drawing {
   return { drawing: 'bar', share, tone };
 }
 
 /** The stretch from `low` to `high` on an axis from `min` to `max`, with zero marked: losses left, savings right. */
-export function rangeBar(low: number, high: number, min: number, max: number): Drawing {
-  return { drawing: 'range', low, high, min: Math.min(0, min), max: Math.max(0, max) };
+export function rangeBar(low: number, high: number, min: number, max: number, marks?: RangeMarks): Drawing {
+  return { drawing: 'range', low, high, min: Math.min(0, min), max: Math.max(0, max), marks };
 }
 
 /** One mark a run, on an axis from `min` to `max`. */

@@ -1,6 +1,17 @@
 import { amountText, describeContext } from './charts.ts';
 import { percent } from './format.ts';
-import { isDrawing, labelled, line, type Page, right, type Section, type Text, table, toSpans } from './page.ts';
+import {
+  heading,
+  isDrawing,
+  labelled,
+  line,
+  type Page,
+  right,
+  type Section,
+  type Text,
+  table,
+  toSpans,
+} from './page.ts';
 import { printableSpans } from './printable.ts';
 
 const MAX_CODE_CHARS = 300;
@@ -72,6 +83,8 @@ function toMarkdownSection(section: Section): string {
       const rows = chart.bars.map(({ label, value }) => ({ cells: [label, amountText(value, chart.unit)] }));
       return toParagraphs([table([{ title }, right('')], rows)]);
     }
+    case 'fold':
+      return toParagraphs([heading(section.title), ...section.sections]);
     case 'gap':
       return '';
   }

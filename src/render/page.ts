@@ -14,9 +14,16 @@ export type Text = string | Span | (string | Span | false | undefined)[];
 /** A small picture in a table's cell, drawn to the width there is. Markdown leaves it out. */
 export type Drawing =
   | { drawing: 'bar'; share: number; tone: Tone }
-  | { drawing: 'range'; low: number; high: number; min: number; max: number }
+  | { drawing: 'range'; low: number; high: number; min: number; max: number; marks?: RangeMarks }
   | { drawing: 'strip'; runs: { value: number; failed: boolean }[]; min: number; max: number; tone: Tone }
   | { drawing: 'axis'; from: string; to: string };
+
+/** What HTML adds to a range: a dot at the expected value, and words for its two ends. */
+export interface RangeMarks {
+  expected: number;
+  from: string;
+  to: string;
+}
 
 export type ChartUnit = 'usd' | 'tokens' | 'count';
 export type MarkKind = 'compaction' | 'simulated compaction' | 'miss' | 'denial' | 'leak';
@@ -70,16 +77,24 @@ export interface Row {
   cells: (Text | Drawing)[];
   /** Where in a transcript the row comes from. */
   source?: string;
+  /** In HTML: a line of explanation under its name. */
+  note?: Text;
+  /** In HTML: it is part of the row above. */
+  nested?: boolean;
 }
+
+/** How HTML sets a paragraph: as the page's answer, as a command to copy, or in small print. */
+export type Look = 'lead' | 'command' | 'small';
 
 export type Section =
   | { kind: 'title'; text: string; detail: string }
   | { kind: 'heading'; text: string; detail?: string }
-  | { kind: 'text'; text: Text; label?: Text; labelWidth?: number; oneLine?: boolean }
+  | { kind: 'text'; text: Text; label?: Text; labelWidth?: number; oneLine?: boolean; look?: Look }
   | { kind: 'table'; columns: Column[]; rows: Row[] }
   | { kind: 'figures'; figures: Figure[]; labelWidth: number }
   | { kind: 'split'; parts: Part[] }
   | { kind: 'chart'; title: string; chart: Chart }
+  | { kind: 'fold'; title: string; sections: Page }
   | { kind: 'gap' };
 
 /** What a command shows, as plain data, before it is laid out for a terminal, as Markdown or as HTML. */
@@ -111,8 +126,13 @@ export function code(text: string, tone?: Tone): Span {
   return { text, tone, code: true };
 }
 
-export function line(text: Text): Section {
-  return { kind: 'text', text };
+export function line(text: Text, look?: Look): Section {
+  return { kind: 'text', text, look };
+}
+
+/** HTML hides these sections until the title is clicked, and prints them. With none, there is no fold. */
+export function fold(title: string, sections: Page): Section | false {
+  return sections.some(Boolean) && { kind: 'fold', title, sections };
 }
 
 export function labelled(label: Text, text: Text, labelWidth = 13): Section {

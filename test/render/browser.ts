@@ -35,3 +35,18 @@ export function withBrowser() {
     return { tab, trouble };
   };
 }
+
+/** With every fold open: the text that runs out of its cell or off the page. */
+export function clipped(tab) {
+  return tab.evaluate(() => {
+    const closed = [...document.querySelectorAll('details:not([open])')];
+    for (const fold of closed) fold.open = true;
+    const found = [...document.querySelectorAll('td, th, p, li, .amount, .plot text')].filter((element) => {
+      const { left, right } = element.getBoundingClientRect();
+      const spills = element.matches('td:not(:has(svg)), th, p') && element.scrollWidth > element.clientWidth + 1;
+      return element.checkVisibility() && (spills || left < 0 || right > innerWidth);
+    });
+    for (const fold of closed) fold.open = false;
+    return found.map((element) => element.textContent);
+  });
+}

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { bar, barChart, contextChart, dayChart } from '../../src/render/drawings.ts';
+import { bar, barChart, contextChart, dayChart, rangeBar } from '../../src/render/drawings.ts';
 import { toHtml } from '../../src/render/html/to-html.ts';
 import { code, right, table } from '../../src/render/page.ts';
-import { CHROMIUM, withBrowser } from './browser.ts';
+import { CHROMIUM, clipped, withBrowser } from './browser.ts';
 import { days, HOSTILE, longSession, samplePage } from './sample-page.ts';
 
 const SHOWN = '</script></style></title><img src=x onerror=alert(1)>"\'&amp; \\x1b[2J\\u202e';
@@ -22,35 +22,52 @@ test('a page of 5,000 sessions stays far under 2 MB, and says what it leaves out
     ],
     'Large',
   );
-  expect(Buffer.byteLength(page)).toBeLessThan(700_000);
-  for (const note of ['and 4,800 more rows', '4,971 more $4,971.00', 'each bar is 17 days'])
-    expect(page).toContain(note);
+  expect(Buffer.byteLength(page)).toBeLessThan(1_500_000);
+  for (const note of ['and 4,000 more rows', '4,971 more', '$4,971.00']) expect(page).toContain(note);
 });
 
 test('a thinned curve keeps a peak that lasts one request', () => {
   const tokens = Array.from({ length: 50_000 }, (_, at) => (at === 31_337 ? 400_000 : 0));
-  const [, path] = /aria-label="line".*? d="([^"]+)"/.exec(toHtml([contextChart('', [{ name: 'a', tokens }])], ''));
-  expect(new Set(path.match(/,[\d.]+/g)).size).toBe(2);
+  const [, path] = /class="curve.*? d="([^"]+)"/.exec(toHtml([contextChart('', [{ name: 'a', tokens }])], ''));
+  expect(path).toMatch(/\b31337 10\b/);
+  expect(path.length).toBeLessThan(5000);
 });
 
-test('charts of nothing, of one point and of zeroes are drawn', () => {
-  const page = [[], [0], [5]].flatMap((values) => {
-    const bars = values.map((value) => ({ label: '2026-07-10', value }));
-    return [
-      barChart('', bars),
-      dayChart('', bars),
-      contextChart('', [{ name: 'a', tokens: values }], [{ at: 3, kind: 'miss' }]),
-    ];
-  });
-  expect(toHtml(page, '')).not.toMatch(/NaN|undefined|⚠/);
+test('a chart of nothing, of one point or of zeroes is left out', () => {
+  const page = [[], [5], [0, 0]].flatMap((values) => [
+    dayChart(
+      'Days',
+      values.map((value, at) => ({ label: `2026-07-1${at}`, value })),
+    ),
+    contextChart('Context', [{ name: 'a', tokens: values }], [{ at: 3, kind: 'miss' }]),
+  ]);
+  expect(toHtml([...page, barChart('Bars', [])], '')).not.toContain('<figure');
+});
+
+test('each day has a bar, a long empty stretch takes the room of one, and the dearest days are named', () => {
+  const costs = { '2026-02-08': 7, '2026-07-10': 30, '2026-07-11': 2, '2026-07-14': 90, '2026-07-15': 11, undated: 4 };
+  const bars = Object.entries(costs).map(([label, value]) => ({ label, value }));
+  const page = toHtml([dayChart('', bars)], '');
+  const lefts = [...page.matchAll(/<rect [^>]*x="([\d.]+)%"/g)].map(([, x]) => Math.floor(x / 12.5));
+  expect(lefts).toEqual([0, 2, 3, 6, 7]);
+  const words = page.slice(page.indexOf('Dearest days')).replace(/<.*?>/g, ' ').replace(/\s+/g, ' ');
+  expect(words).toContain('14 Jul 2026 $90.00 10 Jul 2026 $30.00 15 Jul 2026 $11.00');
+  expect(words).toContain('151 days in all. $4.00 has no date.');
+});
+
+test('a range that is expected to lose has no green, however far it reaches', () => {
+  const range = rangeBar(-2, 8, -2, 8, { expected: -1, from: 'costs $2', to: 'saves $8' });
+  const [, cell] = /<td(.*)<\/td>/.exec(toHtml([table([{ title: '', drawingWidth: 20 }], [{ cells: [range] }])], ''));
+  expect(cell).toMatch(/<circle class="bad" cx="10%".*costs \$2.*saves \$8/);
+  expect(cell).not.toContain('good');
 });
 
 describe.skipIf(!CHROMIUM)('in Chromium', () => {
   const open = withBrowser();
 
   test.each([
-    [1280, 'light', 'rgb(244, 245, 247)'],
-    [360, 'dark', 'rgb(16, 19, 24)'],
+    [1280, 'light', 'rgb(255, 255, 255)'],
+    [320, 'dark', 'rgb(18, 21, 27)'],
   ])('at %i px in %s, text stays text, with no error and no request', async (width, colorScheme, paper) => {
     const { tab, trouble } = await open(toHtml(samplePage(HOSTILE), HOSTILE), {
       viewport: { width, height: 800 },
@@ -61,16 +78,18 @@ describe.skipIf(!CHROMIUM)('in Chromium', () => {
       injected: document.querySelectorAll('script, img, [onerror], [style]').length,
       paper: getComputedStyle(document.body).backgroundColor,
       width: document.documentElement.scrollWidth,
-      overflowing: [...document.querySelectorAll('.scroll')].filter((box) => box.scrollWidth > box.clientWidth).length,
       charts: [...document.querySelectorAll('.plot')].filter((chart) => chart.checkVisibility()).length,
     }));
-    expect(seen).toEqual({ title: SHOWN, injected: 0, paper, width, overflowing: 0, charts: 3 });
+    expect(seen).toEqual({ title: SHOWN, injected: 0, paper, width, charts: 2 });
+    expect(await clipped(tab)).toEqual([]);
     expect(await tab.locator('td > code', { hasText: 'xargs' }).textContent()).toBe(
       `git ls-files src | xargs tail -n +1 # ${SHOWN}`,
     );
-    expect(await tab.locator('.wide text', { hasText: '</script>' }).count()).toBe(1);
+    const folded = tab.getByText('List prices only.');
+    expect(await folded.isVisible()).toBe(false);
     await tab.emulateMedia({ media: 'print' });
     expect(await tab.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe('rgb(255, 255, 255)');
+    expect(await folded.evaluate((text) => text.checkVisibility())).toBe(true);
     expect(trouble).toEqual([]);
   });
 

@@ -3,6 +3,7 @@ import {
   code,
   dim,
   figures,
+  fold,
   GAP,
   heading,
   labelled,
@@ -122,5 +123,6 @@ export function samplePage(text = 'shop') {
       ],
     ),
     line(dim('× a failed run; it stays in the test')),
+    fold('Method', [line('List prices only.')]),
   ];
 }

@@ -1,12 +1,6 @@
 import { percent } from '../format.ts';
 import type { Drawing, Part, Tone } from '../page.ts';
-import { html, type Markup } from './markup.ts';
-
-// These are sized in shares of their cell, so one drawing suits any width.
-
-function along(share: number): string {
-  return `${(Math.min(1, Math.max(0, share || 0)) * 100).toFixed(1)}%`;
-}
+import { along, html, type Markup } from './markup.ts';
 
 function stretch(from: number, to: number, tone: Tone): Markup | false {
   return to > from && html`<rect class="${tone}" x="${along(from)}" width="${along(to - from)}" height="100%" rx="2"/>`;
@@ -16,22 +10,34 @@ function picture(...shapes: (Markup | false)[]): Markup {
   return html`<svg class="drawing" aria-hidden="true">${shapes}</svg>`;
 }
 
+function ends(from: string, to: string): Markup {
+  return html`<span class="axis dim"><span>${from}</span><span>${to}</span></span>`;
+}
+
+/** With an expected value, only that has a colour: a wide hope must not make a loss look green. */
+function rangeMarkup({ low, high, min, max, marks }: Extract<Drawing, { drawing: 'range' }>): Markup {
+  const at = (value: number): number => (value - min) / (max - min);
+  const zero = html`<line x1="${along(at(0))}" x2="${along(at(0))}" y1="-30%" y2="130%"/>`;
+  const dot = (value: number): Markup =>
+    html`<circle class="${value < 0 ? 'bad' : value > 0 ? 'good' : 'dim'}" cx="${along(at(value))}" cy="50%" r="5"/>`;
+  if (marks) {
+    const track = html`<rect class="track" x="${along(at(low))}" width="${along(at(high) - at(low))}" y="2" height="6" rx="3"/>`;
+    return html`<span class="range">${picture(track, zero, dot(marks.expected))}${ends(marks.from, marks.to)}</span>`;
+  }
+  return picture(
+    stretch(at(low), at(Math.min(0, high)), 'bad'),
+    stretch(at(Math.max(0, low)), at(high), 'good'),
+    low === high && low !== 0 && dot(low),
+    zero,
+  );
+}
+
 export function drawingMarkup(drawing: Drawing): Markup {
   switch (drawing.drawing) {
     case 'bar':
       return picture(stretch(0, drawing.share, drawing.tone));
-    case 'range': {
-      const { low, high, min, max } = drawing;
-      const at = (value: number): number => (value - min) / (max - min);
-      return picture(
-        stretch(at(low), at(Math.min(0, high)), 'bad'),
-        stretch(at(Math.max(0, low)), at(high), 'good'),
-        low === high &&
-          low !== 0 &&
-          html`<circle class="${low < 0 ? 'bad' : 'good'}" cx="${along(at(low))}" cy="50%" r="4"/>`,
-        html`<line x1="${along(at(0))}" x2="${along(at(0))}" y1="-30%" y2="130%"/>`,
-      );
-    }
+    case 'range':
+      return rangeMarkup(drawing);
     case 'strip': {
       const { runs, min, max, tone } = drawing;
       const dots = runs.map(({ value, failed }) => {
@@ -43,11 +49,11 @@ export function drawingMarkup(drawing: Drawing): Markup {
       return picture(html`<line x2="100%" y1="50%" y2="50%" opacity=".4"/>${dots}`);
     }
     case 'axis':
-      return html`<span class="axis dim"><span>${drawing.from}</span><span>${drawing.to}</span></span>`;
+      return ends(drawing.from, drawing.to);
   }
 }
 
-export function legend(keys: Markup[]): Markup {
+function legend(keys: Markup[]): Markup {
   return html`<ul class="legend">${keys.map((key) => html`<li>${key}</li>`)}</ul>`;
 }
 

@@ -6,7 +6,7 @@ export interface Markup {
   markup: string;
 }
 
-type Piece = Markup | string | number | false | undefined | Piece[];
+export type Piece = Markup | string | number | false | undefined | Piece[];
 
 const MAX_CODE_CHARS = 300;
 
@@ -27,4 +27,9 @@ export function inline(text: Text): Markup {
     const inner = code ? html`<code>${words}</code>` : words;
     return words !== '' && (tone ? html`<span class="${tone}">${inner}</span>` : inner);
   })}`;
+}
+
+/** A place across a drawing. Drawings are sized in shares of their room, so that one suits any width. */
+export function along(share: number): string {
+  return `${Number((Math.min(1, Math.max(0, share || 0)) * 100).toFixed(2))}%`;
 }

@@ -1,93 +1,136 @@
-/** The page's one style sheet. Paper is always light. */
+/** A table says which of these widths it needs. With less room, each of its rows becomes a block. */
+export const TABLE_WIDTHS = [280, 360, 440, 520, 620, 740, 1000];
+
+function stacked(px: number): string {
+  const table = `.needs-${px}`;
+  return `@container (width < ${px}px) {
+  ${table}, ${table} tbody { display: block; }
+  ${table} thead, ${table} td:empty, ${table} .ornament { display: none; }
+  ${table} tr { display: flex; flex-wrap: wrap; gap: 4px 8px; padding: 10px 0; border-top: 1px solid var(--rule); }
+  ${table} td { flex: 1 0 3.6em; max-width: 100%; padding: 0; border: 0; text-align: left; }
+  ${table} td::before { content: attr(data-title); display: block; color: var(--dim); font-size: .8em; }
+  ${table} td:is(:first-child:not(.right), .long, .drawn, .ranged) { flex-basis: 100%; }
+  ${table} td:first-child:not(.right) { font-weight: 600; }
+  ${table} td:first-child:not(.right)::before { content: none; }
+}`;
+}
+
+/** The page's one style sheet. Blue is what was spent, green a saving and red a loss. Paper is always light. */
 export const STYLE = `
 :root {
   color-scheme: light dark;
-  --paper: #f4f5f7; --card: #fff; --rule: #e1e4e9; --strong: #1b2029; --dim: #5d6675;
-  --accent: #1f64c8; --good: #13794a; --bad: #c0322f; --warn: #a15c00;
+  --paper: #fff; --panel: #f4f6f9; --rule: #e2e6ec; --strong: #171c26; --dim: #5b6575; --soft: #a9c0e4;
+  --accent: #2559b8; --good: #11734b; --bad: #b8322e; --warn: #96580a;
 }
 @media screen and (prefers-color-scheme: dark) {
   :root {
-    --paper: #101318; --card: #191d25; --rule: #2c323d; --strong: #e6e9ee; --dim: #9aa4b4;
-    --accent: #6aa9ff; --good: #56c98e; --bad: #ff827c; --warn: #e9b04f;
+    --paper: #12151b; --panel: #1b2029; --rule: #2b323e; --strong: #e7eaef; --dim: #9ba5b5; --soft: #3d5680;
+    --accent: #7fb0ff; --good: #5ccb95; --bad: #ff8a84; --warn: #e6b25c;
   }
 }
 * { box-sizing: border-box; }
 body {
   margin: 0; background: var(--paper); color: var(--strong); overflow-wrap: anywhere;
-  font: 16px/1.5 system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif; font-variant-numeric: tabular-nums;
+  font: 16px/1.5 system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif;
 }
-main { max-width: 944px; margin: 0 auto; padding: 40px 24px; }
+main { max-width: 880px; margin: 0 auto; padding: 48px 32px 64px; }
 h1, h2, p, figure, ul { margin: 0; }
-h1 { font-size: 28px; line-height: 1.25; letter-spacing: -.02em; }
-h2 { font-size: 20px; line-height: 1.3; letter-spacing: -.01em; }
+h1 { font-size: 1.06em; }
+h2 { font-size: 1.3em; line-height: 1.3; letter-spacing: -.01em; }
 header { break-inside: avoid; break-after: avoid; }
-section { margin-top: 20px; padding: 26px 28px; background: var(--card); border: 1px solid var(--rule); border-radius: 12px; }
-section > * + * { margin-top: 20px; }
-section > :is(p, .labelled) + :is(p, .labelled) { margin-top: 8px; }
-code { font: .875em/1.5 ui-monospace, 'SF Mono', Menlo, Consolas, monospace; white-space: pre-wrap; }
-p code { padding: .15em .4em; border-radius: 5px; background: var(--paper); box-decoration-break: clone; }
-.strong, .selected { font-weight: 600; }
-.dim { color: var(--dim); } .accent { color: var(--accent); }
+header p { margin-top: 4px; color: var(--dim); font-size: .94em; }
+main > header { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: baseline; gap: 0 24px;
+  padding-bottom: 12px; border-bottom: 2px solid var(--strong); }
+section { margin-top: 56px; }
+main > header + section { margin-top: 32px; }
+:is(section, .folded) > * + * { margin-top: 20px; }
+:is(section, .folded) > :is(p, .labelled, .table, details) + :is(p, .labelled, details) { margin-top: 10px; }
+b, .strong, .selected, .label { font-weight: 600; }
+code { font: .88em/1.5 ui-monospace, 'SF Mono', Menlo, Consolas, monospace; white-space: pre-wrap; }
+.dim { color: var(--dim); } .accent { color: var(--accent); } .soft { color: var(--soft); }
 .good { color: var(--good); } .bad { color: var(--bad); } .warn { color: var(--warn); }
+.lead { font-size: 1.8em; font-weight: 500; line-height: 1.28; letter-spacing: -.02em; }
+.lead :is(.strong, .good, .bad) { font-weight: 700; }
+.small { color: var(--dim); font-size: .85em; }
+.command { width: fit-content; padding: 8px 14px; border: 1px solid var(--rule); border-radius: 6px;
+  background: var(--panel); user-select: all; break-before: avoid; }
 .labelled { display: grid; grid-template-columns: 9em minmax(0, 1fr); column-gap: 16px; break-inside: avoid; }
-.label { font-weight: 600; }
-.figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(220px, 1fr)); gap: 20px 32px; break-inside: avoid; }
-.amount { font-size: 44px; font-weight: 700; line-height: 1.2; letter-spacing: -.03em; }
-.figures .drawing { margin: 6px 0 8px; border-radius: 2px; background: var(--rule); }
-.drawing { display: block; width: 100%; height: 10px; overflow: visible; fill: currentColor; }
+.figures, table, .plot, .legend { font-variant-numeric: tabular-nums; }
+section > .figures { margin-block: 28px; }
+.figures { display: grid; grid-template-columns: auto auto minmax(0, 1fr); gap: 2px 20px; align-items: center; break-inside: avoid; }
+.figures .label { grid-column: 1; }
+.figures .amount { font-size: 1.4em; font-weight: 700; letter-spacing: -.02em; line-height: 1.2; text-align: right; white-space: nowrap; }
+.figures .drawing { height: 20px; }
+.figures p { grid-column: 3; margin-bottom: 12px; color: var(--dim); font-size: .88em; }
+.figures p:last-child { margin-bottom: 0; }
+svg { overflow: visible; fill: currentColor; }
+.drawing { display: block; width: 100%; height: 10px; }
 .drawing line { stroke: var(--dim); }
+.drawing .track { fill: var(--dim); opacity: .3; }
 .drawing text { font-size: 22px; text-anchor: middle; dominant-baseline: central; }
 .axis { display: flex; justify-content: space-between; gap: 12px; white-space: nowrap; }
-.scroll { overflow-x: auto; }
-table { width: 100%; border-collapse: collapse; font-size: 15px; }
-th, td { padding: 8px 10px; text-align: left; white-space: nowrap; vertical-align: baseline; }
-th { color: var(--dim); font-size: 13px; font-weight: 600; }
-td { border-top: 1px solid var(--rule); }
+.range { display: block; font-size: .85em; }
+.range .drawing { margin: 7px 0 5px; }
+.table { container-type: inline-size; }
+table { width: 100%; border-collapse: collapse; font-size: .94em; }
+th, td { padding: 8px 0 8px 20px; text-align: left; vertical-align: baseline; }
+th { padding-top: 0; color: var(--dim); font-size: .85em; font-weight: 500; overflow-wrap: normal; vertical-align: bottom; }
+td { border-top: 1px solid var(--rule); white-space: nowrap; }
 tr { break-inside: avoid; }
 tr > :first-child { padding-left: 0; }
 td code { white-space: inherit; }
-td small { display: block; color: var(--dim); font-size: 12px; white-space: normal; }
-.right { text-align: right; }
-td.long { min-width: 8em; white-space: normal; }
-td.drawn { width: 20%; min-width: 90px; }
+td small { display: block; color: var(--dim); font-size: .87em; font-weight: 400; }
+.nested td { padding-block: 0 6px; border: 0; color: var(--dim); font-size: .92em; }
+.nested td:first-child { padding-left: 16px; }
+.right { width: 1%; text-align: right; }
+td.long { white-space: normal; }
+td.right.long { width: auto; }
+td.ornament, td.drawn { width: 24%; }
 td.drawn.large { width: 80%; }
+td.ranged { width: 36%; vertical-align: top; }
+@container (width < 600px) { .ornament { display: none; } }
+@container (width < 400px) { th, td { padding-left: 12px; } }
+${TABLE_WIDTHS.map(stacked).join('\n')}
 figure { break-inside: avoid; }
-figcaption { margin-bottom: 8px; font-weight: 600; }
-figure p { font-size: 14px; }
-.plot { display: block; width: 100%; height: auto; overflow: visible; font: inherit; font-size: 13px; }
-.plot [aria-label*='-axis'] { color: var(--dim); }
-.narrow { display: none; }
-.split > .drawing { height: 22px; }
-.split > .drawing rect { stroke: var(--card); stroke-width: 2; }
-.legend { display: flex; flex-wrap: wrap; gap: 4px 20px; margin-top: 8px; padding: 0; font-size: 14px; }
+figcaption { margin-bottom: 8px; font-size: .94em; font-weight: 600; }
+.plot { padding: 0 16px 0 52px; }
+.plot > svg { display: block; width: 100%; }
+.plot text { fill: var(--dim); font-size: 12px; text-anchor: middle; }
+.plot .tick { text-anchor: end; }
+.plot .cut { font-weight: 700; letter-spacing: -1px; }
+.grid { stroke: var(--rule); }
+.area { opacity: .1; }
+.curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
+.dashed { stroke-width: 1.5; stroke-dasharray: 4 3; }
+.mark { stroke: var(--paper); }
+.legend { display: flex; flex-wrap: wrap; gap: 2px 22px; margin: 8px 0 4px; padding: 0; font-size: .88em; }
 .legend li { display: flex; align-items: center; gap: 6px; }
 .legend .drawing { width: 10px; }
-@media screen and (max-width: 680px) {
-  main { padding: 24px 10px; }
-  h1 { font-size: 24px; }
-  main > header { padding: 0 6px; }
-  section { margin-top: 12px; padding: 18px 14px; }
+.key { flex: none; width: 20px; height: 14px; }
+.split > .drawing { height: 22px; }
+summary { color: var(--dim); font-size: .9em; cursor: pointer; break-after: avoid; }
+summary:hover, details[open] > summary { color: var(--strong); }
+.folded { padding: 14px 0 18px; }
+@media screen and (max-width: 560px) {
+  main { padding: 24px 16px 40px; }
+  section { margin-top: 40px; }
+  main > header + section { margin-top: 20px; }
+  .lead { font-size: 1.35em; }
   .labelled { display: block; }
-  .amount { font-size: 36px; }
-  table { font-size: 14px; }
-  th, td { padding: 7px 5px; }
-  .wide, .optional, .broad thead { display: none; }
-  .broad tr { display: flex; flex-wrap: wrap; gap: 4px 18px; padding: 10px 0; border-top: 1px solid var(--rule); }
-  .broad td { padding: 0; border: 0; text-align: left; }
-  .broad td:empty { display: none; }
-  .broad td::before { content: attr(data-title); display: block; color: var(--dim); font-size: 12px; }
-  .broad :is(td:first-child:not(.right), td.long, td.drawn) { width: 100%; }
-  .broad td:first-child { font-weight: 600; }
-  .broad td:first-child:not(.right)::before { content: none; }
-  .narrow { display: block; max-width: 440px; }
+  .figures { grid-template-columns: minmax(0, 1fr) auto; row-gap: 4px; }
+  .figures :is(.drawing, p) { grid-column: 1 / -1; }
+  .figures .drawing { height: 12px; }
+  .spare { display: none; }
 }
+@page { margin: 16mm; }
 @media print {
-  :root { color-scheme: light; --paper: #fff; }
-  body { font-size: 13px; print-color-adjust: exact; }
+  :root { color-scheme: light; }
+  body { font-size: 12.5px; print-color-adjust: exact; }
   main { max-width: none; padding: 0; }
-  section { padding: 16px 0 0; border-width: 1px 0 0; border-radius: 0; }
-  table { font-size: 11px; }
-  th, td { padding: 4px 6px; }
-  .scroll { overflow: visible; }
+  section { margin-top: 28px; }
+  th, td { padding-block: 5px; }
+  summary { list-style: none; color: var(--strong); font-weight: 600; }
+  details::details-content { content-visibility: visible; }
+  .folded { padding: 6px 0; }
 }
 `;

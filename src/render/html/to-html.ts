@@ -1,30 +1,42 @@
 import { createHash } from 'node:crypto';
+import { barTable } from '../charts.ts';
 import { bar } from '../drawings.ts';
-import type { Figure, Page, Section } from '../page.ts';
+import type { Chart, Figure, Page, Section } from '../page.ts';
+import { contextChartMarkup } from './context-chart.ts';
+import { dayChartMarkup } from './day-chart.ts';
 import { drawingMarkup, splitMarkup } from './drawings.ts';
-import { html, inline, type Markup } from './markup.ts';
-import { chartMarkup } from './plots.ts';
+import { html, inline, type Markup, type Piece } from './markup.ts';
 import { SIGNATURE } from './signature.ts';
 import { STYLE } from './style.ts';
 import { tableMarkup } from './table.ts';
 
 function figureMarkup({ label, amount, share, tone, note }: Figure): Markup {
-  return html`<div>
-    <div class="label">${label}</div>
+  return html`<div class="label">${label}</div>
     <div class="amount">${amount}</div>
     ${share !== undefined && drawingMarkup(bar(share, tone))}
-    ${note !== undefined && html`<p class="dim">${inline(note)}</p>`}
-  </div>`;
+    ${note !== undefined && html`<p>${inline(note)}</p>`}`;
 }
 
-function sectionMarkup(section: Section): Markup {
+/** A chart with nothing to show is left out. */
+function chartMarkup(title: string, chart: Chart): Markup | false {
+  const drawn =
+    chart.form === 'context'
+      ? contextChartMarkup(chart)
+      : chart.form === 'days'
+        ? dayChartMarkup(chart)
+        : chart.bars.length > 0 && tableMarkup(...barTable(chart));
+  return drawn && html`<figure>${title !== '' && html`<figcaption>${title}</figcaption>`}${drawn}</figure>`;
+}
+
+function sectionMarkup(section: Page[number]): Markup | false {
+  if (!section) return false;
   switch (section.kind) {
     case 'title':
-      return html`<header><h1>${section.text}</h1><p class="dim">${section.detail}</p></header>`;
+      return html`<header><h1>${section.text}</h1><p>${section.detail}</p></header>`;
     case 'heading':
-      return html`<header><h2>${section.text}</h2><p class="dim">${section.detail}</p></header>`;
+      return html`<header><h2>${section.text}</h2>${section.detail && html`<p>${section.detail}</p>`}</header>`;
     case 'text': {
-      const text = html`<p>${inline(section.text)}</p>`;
+      const text = html`<p class="${section.look}">${inline(section.text)}</p>`;
       return section.label === undefined
         ? text
         : html`<div class="labelled"><div class="label">${inline(section.label)}</div>${text}</div>`;
@@ -37,23 +49,25 @@ function sectionMarkup(section: Section): Markup {
       return splitMarkup(section.parts);
     case 'chart':
       return chartMarkup(section.title, section.chart);
+    case 'fold':
+      return html`<details><summary>${section.title}</summary><div class="folded">${section.sections.map(sectionMarkup)}</div></details>`;
     case 'gap':
-      return html``;
+      return false;
   }
 }
 
-/** A title stands alone. Each heading opens a card, which holds what follows it. */
-function bodyMarkup(page: Page): Markup[] {
-  const cards: Section[][] = [];
+/** A title stands alone. Each heading opens a part, which holds what follows it. */
+function bodyMarkup(page: Page): Piece {
+  const parts: Section[][] = [];
   for (const section of page) {
     if (!section || section.kind === 'gap') continue;
-    const card = cards.at(-1);
-    if (!card || card[0]?.kind === 'title' || section.kind === 'title' || section.kind === 'heading')
-      cards.push([section]);
-    else card.push(section);
+    const part = parts.at(-1);
+    if (!part || part[0]?.kind === 'title' || section.kind === 'title' || section.kind === 'heading')
+      parts.push([section]);
+    else part.push(section);
   }
-  return cards.map((card) =>
-    card[0]?.kind === 'title' ? sectionMarkup(card[0]) : html`\n<section>${card.map(sectionMarkup)}</section>`,
+  return parts.map((part) =>
+    part[0]?.kind === 'title' ? sectionMarkup(part[0]) : html`\n<section>${part.map(sectionMarkup)}</section>`,
   );
 }
 

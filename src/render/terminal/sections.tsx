@@ -1,9 +1,8 @@
 import { Box } from 'ink';
 import { Fragment, type ReactElement } from 'react';
-import { amountText, fewBars, peakOf } from '../charts.ts';
+import { barTable, peakOf } from '../charts.ts';
 import { bar } from '../drawings.ts';
-import { shareOf } from '../format.ts';
-import { dim, GAP, type Page, right, type Section, strong, type Text, toned, toSpans } from '../page.ts';
+import { dim, GAP, heading, type Page, type Section, strong, type Text, toned, toSpans } from '../page.ts';
 import { printableSpans } from '../printable.ts';
 import { drawSplit } from './draw-cell.ts';
 import { drawContext, drawDays } from './draw-chart.ts';
@@ -61,6 +60,8 @@ function sectionBlocks(section: Section, width: number): ReactElement | ReactEle
       return <Flow items={drawSplit(section.parts, width)} />;
     case 'chart':
       return [<Paragraph key="title" text={dim(section.title)} width={width} />, ...chartRows(section, width)];
+    case 'fold':
+      return blocksOf([heading(section.title), ...section.sections], width + MARGIN);
     case 'gap':
       return <Box height={1} />;
   }
@@ -114,15 +115,7 @@ function figureRows({ figures, labelWidth }: SectionOf<'figures'>, width: number
 }
 
 function chartRows({ chart }: SectionOf<'chart'>, width: number): ReactElement[] {
-  if (chart.form === 'bars') {
-    const bars = fewBars(chart.bars);
-    const top = peakOf(bars.map(({ value }) => value));
-    return tableRows(
-      [{ title: '', cut: 'end' }, right(''), { title: '', drawingWidth: BAR_WIDTH.most }],
-      bars.map(({ label, value }) => ({ cells: [label, amountText(value, chart.unit), bar(shareOf(value, top))] })),
-      width,
-    );
-  }
+  if (chart.form === 'bars') return tableRows(...barTable(chart), width);
   const { rows, legend } =
     chart.form === 'context' ? drawContext(chart, width, CHART_HEIGHT) : drawDays(chart, width, CHART_HEIGHT);
   return [<Rows key="rows" rows={rows} width={width} />, <Flow key="legend" items={legend} />];

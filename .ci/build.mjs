@@ -19,11 +19,11 @@ if (process.argv.includes('--if-stale') && inputs.every((path) => statSync(path)
 const { build } = await import('esbuild');
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-// Ink imports its debugger and linkedom a canvas. Neither is installed or used.
+// Ink imports its debugger, which is neither installed nor used.
 const noExtras = {
   name: 'no-extras',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(react-devtools-core|canvas)$/ }, ({ path }) => ({ path, namespace: 'stub' }));
+    bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: 'stub' }));
     bundler.onLoad({ filter: /./, namespace: 'stub' }, () => ({ contents: 'export default {}' }));
   },
 };

@@ -1,10 +1,15 @@
 import type { History } from '../history/history.ts';
+import type { StoredSession } from '../history/stored-session.ts';
 import { type TotalBill, totalBill } from '../history/total-bill.ts';
-import { OUTLOOKS } from '../policy-contract/setting.ts';
+import { builtInPart, type PolicyPart } from '../policies/parse-policy.ts';
+import { BUILT_INS } from '../policies/registry.ts';
+import { stackParts } from '../policies/stack-parts.ts';
+import { defaultOptions } from '../policy-contract/options.ts';
 import { followedDenials, type ObservedHooks } from '../record/calls/tally-observed.ts';
-import type { LoadedPolicy } from '../record/load-policy.ts';
-import { DEFAULT_PAGE_SHARE, REACTIONS } from '../simulator/assumptions.ts';
-import { type Effect, Pricer } from './pricer.ts';
+import { type Selection, SUMMARY_COST_USD } from '../record/plan.ts';
+import { selectsAll } from '../record/selection.ts';
+import { DEFAULT_PAGE_SHARE } from '../simulator/assumptions.ts';
+import { Pricer } from './pricer.ts';
 
 export interface PageShare {
   pageShare: number;
@@ -14,38 +19,61 @@ export interface PageShare {
 }
 
 const MIN_OBSERVED_DENIALS = 20;
+const MONTH_MS = 30 * 86_400_000;
 
-/** A history with its bill, and with what is assumed of the model settled. */
+/** A history with its bill and its baseline, and with what is assumed of the model settled. */
 export class Assessment {
   readonly bill: TotalBill;
   readonly share: PageShare;
   readonly pricer: Pricer;
+  /** What today's client does with nothing set, where the history ran otherwise. */
+  readonly defaultParts: PolicyPart[];
+  /** Those, with the user's settings on top. */
+  readonly baselineParts: PolicyPart[];
+  readonly summaryCostUsd: number;
+  #lastMonth: Promise<Assessment> | undefined;
 
-  constructor(
-    readonly history: History,
-    pageShare?: number,
-  ) {
+  constructor(readonly history: History) {
+    const { assumptions, pageShare, inPlace = [], summaryCostUsd = SUMMARY_COST_USD } = history.plan;
     this.bill = totalBill(history);
     this.share = choosePageShare(pageShare, this.bill.observed);
-    this.pricer = new Pricer(history, { ...history.plan.assumptions, ...observedTurns(this.bill.observed) });
+    this.pricer = new Pricer(history, { ...assumptions, ...observedTurns(this.bill.observed) });
+    this.defaultParts = BUILT_INS.filter(
+      ({ setting, options }) =>
+        setting?.role === 'baseline' && setting.touches(this.pricer.facts, defaultOptions(options)),
+    ).map((definition) => builtInPart(definition, {}));
+    this.baselineParts = stackParts(this.defaultParts, inPlace);
+    this.summaryCostUsd = summaryCostUsd;
   }
 
-  /** The headline's value of some figure: `targeted`, with a share of paging. */
-  expected(policy: LoadedPolicy, figureOf: (effect: Effect) => number = ({ deltaUsd }) => deltaUsd): number {
-    const [targeted, paged] = this.headlineEffects(policy);
-    return figureOf(targeted) + (figureOf(paged) - figureOf(targeted)) * this.share.pageShare;
+  get latestIsOlderClient(): boolean {
+    const lastMs = ({ head }: StoredSession): number => head.lastMs ?? -Infinity;
+    const asking = this.history.read.filter(({ head }) => head.facts.peakTokens > 0);
+    const latest = asking.reduce<StoredSession | undefined>((a, b) => (a && lastMs(a) > lastMs(b) ? a : b), undefined);
+    return (latest?.head.facts.olderClientPeakTokens ?? 0) > 0;
   }
 
-  headlineEffects(policy: LoadedPolicy): [targeted: Effect, paged: Effect] {
-    return [this.pricer.effect(policy, 'expected', 'targeted'), this.pricer.effect(policy, 'expected', 'page-denied')];
+  /** The same for some of its sessions. */
+  narrowed(keeps: (session: StoredSession) => boolean): Assessment {
+    const history = this.history.narrowed(keeps);
+    return history.sessions.length === this.history.sessions.length ? this : new Assessment(history);
   }
 
-  /** The change in the bill under every outlook and reaction, in a fixed order. */
-  cases(policy: LoadedPolicy): number[] {
-    const each = OUTLOOKS.flatMap((outlook) =>
-      REACTIONS.map((reaction) => this.pricer.effect(policy, outlook, reaction).deltaUsd),
-    );
-    return [this.expected(policy), ...each];
+  /** The same for other dates, projects or sessions of the same transcripts. */
+  async selecting(selection: Selection): Promise<Assessment> {
+    return new Assessment(await this.history.selecting(selection));
+  }
+
+  /** The sessions of the last 30 days that the user's settings govern, whatever was selected. */
+  lastMonth(): Promise<Assessment> {
+    this.#lastMonth ??= (async () => {
+      const { selection, governed } = this.history.plan;
+      const sinceMs = this.bill.lastMs === null ? undefined : this.bill.lastMs - MONTH_MS;
+      const all = selectsAll(selection) && !governed ? this : await this.selecting({ ...governed, sinceMs });
+      const startMs = (all.bill.lastMs ?? 0) - MONTH_MS;
+      return all.narrowed(({ head }) => (head.lastMs ?? Infinity) >= startMs);
+    })();
+    return this.#lastMonth;
   }
 }
 

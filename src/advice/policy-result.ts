@@ -1,6 +1,7 @@
 import { compareText, sum } from '../base/lists.ts';
 import { addNumbers } from '../base/number-trees.ts';
 import type { History } from '../history/history.ts';
+import { choiceOf } from '../policies/parse-policy.ts';
 import { joinHealth } from '../policy-contract/combine.ts';
 import type { HookHealth } from '../policy-contract/policy.ts';
 import type { SettingNotes } from '../policy-contract/setting.ts';
@@ -10,7 +11,7 @@ import type { LoadedPolicy } from '../record/load-policy.ts';
 import { type ByReaction, byReaction, REACTIONS } from '../simulator/assumptions.ts';
 import { PUBLISHED_NOISE, runsToConfirm } from '../stats/power.ts';
 import type { Assessment } from './assess.ts';
-import { deltaBySession } from './pricer.ts';
+import { Comparison, compare } from './compare.ts';
 import { type Remarks, remarksOf } from './remarks.ts';
 import { mostlyFailed, neverRan, unmeasuredCouldDecide, type Verdict, verdictOf } from './verdict.ts';
 
@@ -27,6 +28,14 @@ export interface PolicyResult extends Remarks {
   verdict: Verdict | null;
   /** Why there is no verdict. */
   verdictReason: string | null;
+  /** Why it is not recommended, if the user named it. */
+  objection: string | null;
+  /** The baseline less the bill with it: expected, and at each extreme. Null where dollars cannot judge it. */
+  savingUsd: number | null;
+  worstSavingUsd: number | null;
+  bestSavingUsd: number | null;
+  savingByReactionUsd: ByReaction<number>;
+  /** The recorded bill with this alone changed. */
   expectedUsd: number;
   /** The lowest and the highest bill, over every reaction and outlook. */
   rangeUsd: { best: number; worst: number };
@@ -78,19 +87,19 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
   const { costUsd } = bill.sums;
   const sums = pricer.sums(loaded).reduce<PolicySums>((total, more) => addNumbers(total, more), {});
   const effects = byReaction((reaction) => pricer.effect(loaded, 'expected', reaction));
-  const [targeted, paged] = assessment.headlineEffects(loaded).map(({ deltaUsd }) => deltaUsd) as [number, number];
-  const cases = assessment.cases(loaded);
-  const [expected, best, worst] = [assessment.expected(loaded), Math.min(...cases), Math.max(...cases)];
+  const comparison = await compare(assessment, loaded.choice.parts);
+  const { savingUsd, worstSavingUsd, bestSavingUsd, baselineUsd } = comparison;
+  const [targeted, paged] = [comparison.savingUnder('targeted'), comparison.savingUnder('page-denied')];
   const leaksByShape = Object.entries(sums.leaks ?? {})
     .map(([shape, leaks]) => ({ shape: shape as LeakShape, ...leaks }))
     .sort((a, b) => b.costUsd - a.costUsd || compareText(a.shape, b.shape));
   const { denials = 0, blocks = 0, unpricedRewrites = 0, affectedTokens = 0 } = sums;
   const health = healthOf(history, loaded);
-  const extraCompactions = Math.round(assessment.expected(loaded, ({ compactions }) => compactions));
+  const extraCompactions = Math.round(comparison.extraCompactions);
   const notes = settingNotes(assessment, loaded, extraCompactions);
   const blocksReads = loaded.policy.thresholds !== undefined;
   const guard = loaded.usersOwn && !blocksReads && denials + blocks > 0 && !sums.replaced && unpricedRewrites === 0;
-  const saves = expected < 0 && costUsd > 0;
+  const saves = savingUsd > 0 && baselineUsd > 0;
 
   const reasons: [applies: unknown, reason: string | undefined][] = [
     [loaded.policy.reference, 'it only restates its assumptions'],
@@ -99,9 +108,13 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
     [unpricedRewrites > 0, 'what its rewritten commands would print is unknown'],
     [guard, 'it is a guard, and dollars do not judge one'],
     ...notes.map(({ unknown }): [unknown, string | undefined] => [unknown, unknown]),
-    [unmeasuredCouldDecide(bill.sums, expected, worst), 'too many requests have no price or no token counts'],
+    [
+      unmeasuredCouldDecide(bill.sums, -savingUsd, -worstSavingUsd),
+      'too many requests have no price or no token counts',
+    ],
   ];
   const verdictReason = reasons.find(([applies]) => applies)?.[1] ?? null;
+  const priced = verdictReason === null || loaded.policy.reference === true;
   return {
     policy: loaded.choice.name,
     denials,
@@ -109,15 +122,19 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
     replaced: sums.replaced ?? 0,
     undetermined: sums.undetermined?.calls ?? 0,
     reference: loaded.policy.reference === true,
-    verdict: verdictReason === null ? verdictOf(costUsd, expected, worst) : null,
+    verdict: verdictReason === null ? verdictOf(costUsd, -savingUsd, -worstSavingUsd) : null,
     verdictReason,
-    expectedUsd: costUsd + expected,
-    rangeUsd: { best: costUsd + best, worst: costUsd + worst },
+    objection: null,
+    ...new Comparison(assessment, await history.load(choiceOf([])), loaded).bills,
+    savingUsd: priced ? savingUsd : null,
+    worstSavingUsd: priced ? worstSavingUsd : null,
+    bestSavingUsd: priced ? bestSavingUsd : null,
+    savingByReactionUsd: byReaction((reaction) => comparison.savingUnder(reaction)),
     maxSavingUsd:
       unpricedRewrites > 0
         ? Math.max(0, ...REACTIONS.map((reaction) => -pricer.effect(loaded, 'expected', reaction, 'bounds').deltaUsd))
         : null,
-    tippingPoint: targeted < 0 && paged > 0 ? -targeted / (paged - targeted) : null,
+    tippingPoint: targeted > 0 && paged < 0 ? targeted / (targeted - paged) : null,
     simulatedUsd: byReaction((reaction) => costUsd + effects[reaction].deltaUsd),
     blocksReads,
     guard,
@@ -150,8 +167,8 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
       hiddenErrorLines: sums.hiddenErrorLines ?? 0,
       summarisedErrorLines: sums.summarisedErrorLines ?? 0,
     },
-    topSessionShare: saves ? topSessionShare(assessment, loaded) : null,
-    runsToConfirm: saves ? runsToConfirm(PUBLISHED_NOISE, -expected / costUsd) : null,
+    topSessionShare: saves ? topSessionShare(comparison) : null,
+    runsToConfirm: saves ? runsToConfirm(PUBLISHED_NOISE, savingUsd / baselineUsd) : null,
     health: health && {
       ...health,
       msPerCall: health.totalMs / (health.calls || 1),
@@ -159,11 +176,6 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
     },
     ...(await remarksOf(history, loaded)),
   };
-}
-
-/** Whether its simulated bill may be shown. */
-export function isPriced({ verdict, reference }: Pick<PolicyResult, 'verdict' | 'reference'>): boolean {
-  return verdict !== null || reference;
 }
 
 export function settingNotes({ pricer }: Assessment, loaded: LoadedPolicy, compactions: number): SettingNote[] {
@@ -189,8 +201,8 @@ function extraSeconds({ pricer, bill }: Assessment, loaded: LoadedPolicy): ByRea
     sessions.forEach((effect, at) => {
       const paceMs = bill.sessions[at]?.paceMs ?? null;
       if (!effect || paceMs === null) return;
-      pacedTurns += effect[0];
-      extraMs += effect[0] * paceMs;
+      pacedTurns += effect.extraTurns ?? 0;
+      extraMs += (effect.extraTurns ?? 0) * paceMs;
     });
     unpaced ||= extraTurns > 0 && pacedTurns === 0;
     return (extraMs * extraTurns) / (pacedTurns || 1) / 1000;
@@ -198,18 +210,7 @@ function extraSeconds({ pricer, bill }: Assessment, loaded: LoadedPolicy): ByRea
   return unpaced ? null : seconds;
 }
 
-/** The headline's change in each session's bill. */
-export function expectedBySession(assessment: Assessment, loaded: LoadedPolicy): Map<string, number> {
-  const [targeted, paged] = assessment
-    .headlineEffects(loaded)
-    .map((effect) => deltaBySession(assessment.history, effect));
-  const { pageShare } = assessment.share;
-  return new Map(
-    [...(targeted ?? [])].map(([id, deltaUsd]) => [id, deltaUsd + ((paged?.get(id) ?? 0) - deltaUsd) * pageShare]),
-  );
-}
-
-function topSessionShare(assessment: Assessment, loaded: LoadedPolicy): number {
-  const savings = [...expectedBySession(assessment, loaded).values()].map((deltaUsd) => Math.max(0, -deltaUsd));
+function topSessionShare({ bySession }: Comparison): number {
+  const savings = [...bySession.values()].map((savingUsd) => Math.max(0, savingUsd));
   return savings.reduce((a, b) => Math.max(a, b), 0) / sum(savings, Number);
 }

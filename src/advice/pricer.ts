@@ -1,4 +1,5 @@
 import { keyOf } from '../base/hash.ts';
+import { sum } from '../base/lists.ts';
 import type { History } from '../history/history.ts';
 import type { StoredSession } from '../history/stored-session.ts';
 import type { Circumstances, Outlook } from '../policy-contract/setting.ts';
@@ -33,6 +34,7 @@ export interface Effect {
 export class Pricer {
   readonly facts: Facts;
   readonly #effects = new Map<string, Effect>();
+  readonly #headlines = new Map<LoadedPolicy, [Effect, Effect]>();
   readonly #sums = new Map<string | undefined, PolicySums[]>();
 
   constructor(
@@ -67,6 +69,16 @@ export class Pricer {
     const effect = this.#effects.get(key) ?? this.#simulate(policy, scenario, counted);
     this.#effects.set(key, effect);
     return effect;
+  }
+
+  /** The two that the headline mixes. */
+  headlineEffects(policy: LoadedPolicy): [targeted: Effect, paged: Effect] {
+    const effects = this.#headlines.get(policy) ?? [
+      this.effect(policy, 'expected', 'targeted'),
+      this.effect(policy, 'expected', 'page-denied'),
+    ];
+    this.#headlines.set(policy, effects);
+    return effects;
   }
 
   #calls(policy: LoadedPolicy, reaction: Conduct, counted: Counted): CallScenario | undefined {
@@ -105,9 +117,9 @@ export class Pricer {
         questions.set(code, question);
       }
       const answer = session.ask(question);
-      effect.extraTurns += answer[0];
-      effect.netTokens += answer[1];
-      effect.compactions += answer[2];
+      effect.extraTurns += answer.extraTurns ?? 0;
+      effect.netTokens += answer.netTokens ?? 0;
+      effect.compactions += answer.compactions ?? 0;
       effect.deltaUsd += deltaOf(answer);
       return answer;
     });
@@ -120,18 +132,5 @@ function touches({ setting, options }: ResolvedSetting, { head }: StoredSession)
 }
 
 export function deltaOf(effect: SessionEffect | undefined): number {
-  let deltaUsd = 0;
-  for (let at = 3; at < (effect?.length ?? 0); at++) deltaUsd += effect?.[at] ?? 0;
-  return deltaUsd;
-}
-
-/** An effect's dollars by session id. */
-export function deltaBySession({ sessions }: History, effect: Effect): Map<string, number> {
-  const deltas = new Map<string, number>();
-  effect.sessions.forEach((own, at) => {
-    const [, , , ...amounts] = own ?? [];
-    for (const [place, amount] of amounts.entries())
-      deltas.set(sessions[at]?.head.sessions[place]?.sessionId ?? '', amount as number);
-  });
-  return deltas;
+  return sum(effect?.deltaUsd ?? [], Number);
 }

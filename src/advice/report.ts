@@ -3,9 +3,9 @@ import type { LiveMeasurement } from '../live/measure-summaries.ts';
 import type { ObservedHooks } from '../record/calls/tally-observed.ts';
 import type { Assumptions } from '../simulator/assumptions.ts';
 import { type About, describeHistory } from './actual.ts';
-import { type Advice, adviseAmong, adviseBySearch } from './advice.ts';
 import type { Assessment, PageShare } from './assess.ts';
 import { type PolicyResult, policyResult } from './policy-result.ts';
+import { type Advice, recommend, recommendAmong } from './recommend.ts';
 
 export interface Report extends About, Advice {
   /** The advice comes from a search of settings and hooks, and not from policies that the user named. */
@@ -36,21 +36,21 @@ export async function buildReport(assessment: Assessment, options: ReportOptions
     policies,
     searched: options.search === true,
     ...(await (options.search
-      ? adviseBySearch(assessment, options.plainApply === true)
-      : adviseAmong(assessment, policies))),
+      ? recommend(assessment, options.plainApply === true)
+      : recommendAmong(assessment, policies))),
     assumptions: { ...pricer.assumptions, ...share },
     observed: bill.observed,
   };
 }
 
 /** The simulated bill that leads a report, and the policy that it is of. */
-export function simulatedBill({ actual, policies, recommendation, searched }: Report): {
+export function simulatedBill({ baseline, policies, recommendation, searched }: Report): {
   costUsd: number;
   policy: string | null;
 } {
-  const { policy, savingUsd, defaultsSavingUsd } = recommendation;
-  if (searched || policy !== null) return { costUsd: actual.costUsd - savingUsd - defaultsSavingUsd, policy };
+  const { policy, savingUsd } = recommendation;
+  if (searched || policy !== null) return { costUsd: baseline.costUsd - savingUsd, policy };
   const judged = policies.filter(({ verdict }) => verdict !== null);
-  const [best] = (judged.length > 0 ? judged : policies).toSorted((a, b) => a.expectedUsd - b.expectedUsd);
-  return { costUsd: best?.expectedUsd ?? actual.costUsd, policy: best?.policy ?? null };
+  const [best] = (judged.length > 0 ? judged : policies).toSorted((a, b) => (b.savingUsd ?? 0) - (a.savingUsd ?? 0));
+  return { costUsd: baseline.costUsd - (best?.savingUsd ?? 0), policy: best?.policy ?? null };
 }

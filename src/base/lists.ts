@@ -30,3 +30,9 @@ export function sum<T>(items: Iterable<T>, amountOf: (item: T) => number): numbe
 export function dearestFirst(a: { costUsd: number }, b: { costUsd: number }): number {
   return b.costUsd - a.costUsd;
 }
+
+/** The value kept under a key, made the first time that it is asked for. */
+export function once<K, V>(kept: Map<K, V>, key: K, make: () => V): V {
+  if (!kept.has(key)) kept.set(key, make());
+  return kept.get(key) as V;
+}

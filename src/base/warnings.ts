@@ -13,6 +13,7 @@ const MESSAGES = {
   'unknown-model': 'A model has no price, so its requests count as $0; add it with --prices',
   'unused-price': 'A model in --prices matches no request',
   'missing-config-dir': 'A folder in CLAUDE_CONFIG_DIR does not exist',
+  'ignored-settings': 'Claude Code ignores a settings file whole, so savings are counted as if it were empty',
   'undated-request': 'A request has no date, so the date range left it out',
   'command-not-analysed': 'A command was not analysed, so decisions that depend on it are undetermined',
   ...HOOK_WARNINGS,
@@ -32,6 +33,12 @@ const SOURCES_KEPT = 5;
 
 export class Warnings {
   readonly #byMessage = new Map<string, Warning>();
+
+  static of(list: Warning[]): Warnings {
+    const warnings = new Warnings();
+    warnings.merge(list);
+    return warnings;
+  }
 
   /** `detail` names the cause. It must hold no path: `--redact` only rewrites `source`. */
   add(code: WarningCode, source: string, detail?: string, count = 1): void {

@@ -1,6 +1,6 @@
 import type { About } from '../advice/actual.ts';
-import type { Recommendation } from '../advice/advice.ts';
 import type { Assessment } from '../advice/assess.ts';
+import type { Recommendation } from '../advice/recommend.ts';
 import type { Report } from '../advice/report.ts';
 import { type Audit, type AuditArgs, buildAudit } from './audit.ts';
 import type { Comparison } from './compare.ts';

@@ -1,4 +1,4 @@
-import type { Advice } from '../advice/advice.ts';
+import type { Advice } from '../advice/recommend.ts';
 
 export interface NextStep {
   step: string;

@@ -11,7 +11,7 @@ import type { ReplayFlags } from './flags.ts';
 import { findTranscripts, readHistory } from './read-history.ts';
 
 export async function assessHistory(paths: string[], flags: ReplayFlags, plan: Plan): Promise<Assessment> {
-  return new Assessment(await readHistory(await findTranscripts(paths, flags), plan), flags.pageShare);
+  return new Assessment(await readHistory(await findTranscripts(paths, flags), plan));
 }
 
 /** A hook that never ran has told nothing, so the command fails, after its report has shown why. */

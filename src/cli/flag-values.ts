@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { InvalidArgumentError } from 'commander';
 
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -18,4 +19,9 @@ export function decimal(max: number): (text: string) => number {
 
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function existingFile(path: string): string {
+  if (existsSync(path)) return path;
+  throw new InvalidArgumentError('There is no such file.');
 }

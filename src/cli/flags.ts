@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
+import { SUMMARY_COST_USD } from '../record/plan.ts';
 import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
-import { decimal, repeated, wholeNumber } from './flag-values.ts';
+import { decimal, existingFile, repeated, wholeNumber } from './flag-values.ts';
 import { type HookFlags, withHookFlags } from './hook-flags.ts';
 
 export interface OutputFlags {
@@ -23,6 +24,8 @@ export interface ReplayFlags extends OutputFlags, HookFlags, Partial<Assumptions
   cache?: boolean;
   policy?: string[];
   pageShare?: number;
+  summaryCost?: number;
+  settings?: string;
   top?: number;
 }
 
@@ -35,7 +38,7 @@ export function withSelection(command: Command): Command {
     .optionsGroup('What to read:')
     .option('--since <date>', 'first day, as YYYY-MM-DD')
     .option('--until <date>', 'last day, as YYYY-MM-DD')
-    .option('--last <span>', 'the last days or weeks, such as 30d or 2w')
+    .option('--last <span>', 'the last hours, days or weeks, such as 5h, 30d or 2w')
     .option('--timezone <zone>', "where days begin, such as Europe/Paris (default: this machine's)")
     .option('--project <text>', 'only projects whose path holds this; . is this folder')
     .option('--session <id>', 'only the session whose id starts with this')
@@ -44,6 +47,14 @@ export function withSelection(command: Command): Command {
 
 export function withHistory(command: Command): Command {
   return withSelection(withPaths(command)).option('--demo', 'use the bundled sample transcripts');
+}
+
+export function withBaseline(command: Command): Command {
+  return command.option(
+    '--settings <file>',
+    'count savings on top of this settings.json (default: yours for your own history, else none)',
+    existingFile,
+  );
 }
 
 export function withJobs(command: Command): Command {
@@ -56,13 +67,10 @@ export function withPolicy(command: Command, about: string): Command {
   return withHookFlags(command.optionsGroup('Policies:').option('--policy <policy>', about, repeated));
 }
 
-export function withWorker(command: Command): Command {
+export function withWorker(command: Command, usual = `a plugin's own, or ${DEFAULT_ASSUMPTIONS.worker}`): Command {
   return command
     .optionsGroup('Assumptions:')
-    .option(
-      '--worker <model>',
-      `the model that a read is delegated to (default: a plugin's own, or ${DEFAULT_ASSUMPTIONS.worker})`,
-    )
+    .option('--worker <model>', `the model that a read is delegated to (default: ${usual})`)
     .option('--worker-floor <tokens>', "a worker's fixed prompt", wholeNumber(0), DEFAULT_ASSUMPTIONS.workerFloor)
     .option('--answer-tokens <tokens>', "a worker's answer", wholeNumber(0), DEFAULT_ASSUMPTIONS.answerTokens);
 }
@@ -80,6 +88,11 @@ export function withAssumptions(command: Command): Command {
       'how often the model goes back after a lossy replacement',
       decimal(1),
       DEFAULT_ASSUMPTIONS.refetch,
+    )
+    .option(
+      '--summary-cost <dollars>',
+      `what each added summary must save before a smaller window is advised (default: ${SUMMARY_COST_USD})`,
+      decimal(1000),
     );
 }
 

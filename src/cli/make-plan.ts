@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { dateRange } from '../base/days.ts';
 import { UsageError } from '../base/usage-error.ts';
+import { modelMeant } from '../policies/models.ts';
 import { definitionOf, isDefined, isUsersOwn, type PolicyChoice, parsePolicy } from '../policies/parse-policy.ts';
 import { BUILT_IN_PRICES, type PriceTable } from '../pricing/prices.ts';
 import type { Plan, Selection } from '../record/plan.ts';
-import { canonicalModel } from '../session/model.ts';
 import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
 import type { ReplayFlags } from './flags.ts';
 import { hookSettings } from './hook-settings.ts';
@@ -51,6 +51,8 @@ export async function makePlan(flags: ReplayFlags, choices: PolicyChoice[]): Pro
     selection: { ...dateRange(flags, Date.now()), project: projectOf(flags), session: flags.session },
     hooks: await hookSettings(flags, choices, assumptions.leakLines),
     summaryTokens: {},
+    pageShare: flags.pageShare,
+    summaryCostUsd: flags.summaryCost,
   };
 }
 
@@ -61,7 +63,7 @@ function projectOf({ project }: ReplayFlags): Selection['project'] {
 
 /** A model's name in the price table. The `claude-` may be left off. */
 export function pricedModel(name: string, flag: string, { models }: PriceTable): string {
-  const model = [name, `claude-${name}`].map(canonicalModel).find((candidate) => Object.hasOwn(models, candidate));
+  const model = [name, `claude-${name}`].map(modelMeant).find((candidate) => Object.hasOwn(models, candidate));
   if (model === undefined)
     throw new UsageError(
       `${flag}: there is no price for "${name}". Add it with --prices, or use one of ${Object.keys(models).join(', ')}.`,

@@ -1,11 +1,9 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { dayOf } from '../base/days.ts';
-import { sum } from '../base/lists.ts';
 import { cacheFolder } from '../base/own-folders.ts';
 import { UsageError } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
-import { ASKED_AHEAD } from '../breakdown/asked-ahead.ts';
 import type { History, HistoryOptions } from '../history/history.ts';
 import { loadHistory } from '../history/load-history.ts';
 import type { Plan } from '../record/plan.ts';
@@ -18,17 +16,18 @@ import type { ReplayFlags } from './flags.ts';
 import { packagePath } from './package-path.ts';
 import { printWarnings } from './print.ts';
 import { limitHeapGrowth, tuneForBusyCores } from './tune-v8.ts';
+import { userSettings } from './user-settings.ts';
 
 const DEMO_FOLDER = 'transcripts';
 const HUGE_FILE_BYTES = 50e6;
-// With less than this in the mean file, the cache has no room for answers that nobody has asked for.
-const ROOMY_FILE_BYTES = 100_000;
 
 /** The transcripts that a command was pointed at. */
 export interface Transcripts {
   files: TranscriptFile[];
   /** The paths under which they were found. */
   sources: string[];
+  /** They are the user's own history, because no path was named. */
+  own: boolean;
   flags: ReplayFlags;
   /** From finding the files. */
   warnings: Warnings;
@@ -44,12 +43,12 @@ export async function findTranscripts(
     if (paths.length > 0) throw new UsageError('Give paths or --demo, not both.');
     const files = await findFiles([packagePath(DEMO_FOLDER)], warnings);
     const named = files.map((file) => ({ ...file, name: relative(packagePath('.'), file.name) }));
-    return { files: named, sources: [DEMO_FOLDER], flags, warnings };
+    return { files: named, sources: [DEMO_FOLDER], own: false, flags, warnings };
   }
   const places = paths.length > 0 ? paths : historyFolders(process.env, warnings);
   const sources = paths.length > 0 ? paths : places.filter(existsSync);
   const files = await findFiles(sources, warnings, withResultFiles);
-  if (files.length > 0) return { files, sources, flags, warnings };
+  if (files.length > 0) return { files, sources, own: paths.length === 0, flags, warnings };
   await printWarnings(warnings.list(), flags);
   const looked = flags.redact
     ? ''
@@ -61,20 +60,18 @@ export async function findTranscripts(
 
 /** Reads with a progress bar. It fails when nothing usable is left. */
 export async function readHistory(
-  { files, flags, warnings: earlier }: Transcripts,
+  { files, own, flags, warnings: earlier }: Transcripts,
   plan: Plan,
-  collecting: Pick<HistoryOptions, 'collector' | 'args'> = {},
+  collecting: Pick<HistoryOptions, 'collector' | 'args' | 'withCommands'> = {},
 ): Promise<History> {
-  const warnings = new Warnings();
-  warnings.merge(earlier.list());
+  const warnings = Warnings.of(earlier.list());
   if (files.some(({ bytes }) => bytes > HUGE_FILE_BYTES)) limitHeapGrowth();
   const progress = startProgress(process.stderr);
   process.once('exit', progress.clear);
   const caches = flags.cache !== false && !flags.demo;
-  const history = await loadHistory(files, plan, warnings, {
+  const history = await loadHistory(files, { ...userSettings(flags, own, warnings), ...plan }, warnings, {
     ...collecting,
     jobs: flags.jobs,
-    ahead: caches && sum(files, ({ bytes }) => bytes) >= files.length * ROOMY_FILE_BYTES ? ASKED_AHEAD : [],
     cacheFolder: caches ? cacheFolder() : undefined,
     workerScript: packagePath('dist/worker.js'),
     onThreads: tuneForBusyCores,

@@ -1,12 +1,16 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
-/** A session as it passes between threads and rests in the cache. Each part is decoded only when it is needed. */
+/** A session's record as it passes between threads and rests in the cache. Each part is JSON, decoded only when needed. */
 export interface Entry {
+  /** The state of its files, and the options that it depends on. Undefined for an entry that must not be cached. */
+  stamp?: string;
   /** Hashes of its session and message ids. A collision only makes two sessions be read together. */
   ids: Float64Array;
   head: string;
   trace: Uint8Array;
   details: Uint8Array;
+  /** Its commands were parsed, so its calls have their programs and files. */
+  hasCommands: boolean;
   /** By `outcomesKey`, for built-in policies. */
   outcomes: Record<string, string>;
   /** Answers about the whole session, by topic. */

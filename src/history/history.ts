@@ -2,14 +2,22 @@ import type { Warnings } from '../base/warnings.ts';
 import type { PolicyChoice } from '../policies/parse-policy.ts';
 import type { HoleTotal } from '../pricing/holes.ts';
 import type { Prices } from '../pricing/prices.ts';
-import { type LoadedPolicy, loadPolicy } from '../record/load-policy.ts';
-import type { Plan } from '../record/plan.ts';
+import type { LoadedPolicy, PolicyLoader } from '../record/load-policy.ts';
+import type { Plan, Selection } from '../record/plan.ts';
 import type { Question } from '../record/session-view.ts';
 import type { Reading } from './read-entry.ts';
 import type { SessionStore, StoreOptions } from './session-store.ts';
 import type { StoredSession } from './stored-session.ts';
 
-export type HistoryOptions = StoreOptions & Pick<Reading, 'collector' | 'args' | 'ahead'>;
+export type HistoryOptions = StoreOptions & Pick<Reading, 'collector' | 'args' | 'withCommands'>;
+
+/** What all views of the same transcripts share. */
+export interface Shelf {
+  store: SessionStore;
+  loader: PolicyLoader;
+  /** The same transcripts under another selection. */
+  selecting(selection: Selection): Promise<History>;
+}
 
 /** The sessions that a command was pointed at, with no text. */
 export class History {
@@ -21,19 +29,20 @@ export class History {
   sessions: StoredSession[];
   /** Folders and links that could not be followed. */
   holesOfSearch: HoleTotal[] = [];
-  readonly #added: LoadedPolicy[] = [];
+  readonly #judged = new Map<string | undefined, LoadedPolicy>();
 
   constructor(
     { plan, prices, policies }: Reading,
     /** All that were read. */
     readonly read: StoredSession[],
-    private readonly store: SessionStore,
+    private readonly shelf: Shelf,
     readonly warnings: Warnings,
   ) {
     this.plan = plan;
     this.prices = prices;
     this.policies = policies;
     this.sessions = read.filter(({ coverage }) => coverage !== 'none');
+    for (const policy of policies) this.#judged.set(policy.outcomesKey, policy);
   }
 
   /** Each session's answer. Add them up in this order: sums of floats depend on it. */
@@ -41,27 +50,45 @@ export class History {
     return this.sessions.map((session) => session.ask(question));
   }
 
+  /** The same with only some of its sessions. */
+  narrowed(keeps: (session: StoredSession) => boolean): History {
+    const selecting: Shelf['selecting'] = async (selection) => (await this.selecting(selection)).narrowed(keeps);
+    return new History(this, this.sessions.filter(keeps), { ...this.shelf, selecting }, this.warnings);
+  }
+
+  /** The same transcripts under another selection. Nothing is read twice. */
+  selecting(selection: Selection): Promise<History> {
+    return this.shelf.selecting(selection);
+  }
+
   /** Call it last: the answers given so far are kept too. */
   saveCache(): void {
-    this.store.save();
+    this.shelf.store.save();
   }
 
   /** Loads a further policy. Sessions are read again only if it judges calls in a way that is new to them. */
   async load(choice: PolicyChoice): Promise<LoadedPolicy> {
-    const { plan, prices } = this;
-    const policy = await loadPolicy(choice, plan, this.warnings);
-    const key = policy.outcomesKey;
-    const lacking = key === undefined ? [] : this.sessions.filter((session) => !session.hasOutcomes(key));
-    if (lacking.length === 0) return policy;
-    // A file may have grown since, so every policy meets it again.
-    const policies = [...this.policies, ...this.#added, policy];
-    this.#added.push(policy);
-    const fresh = await this.store.fetch(
-      lacking.map(({ files }) => files),
-      { plan, prices, policies },
-    );
-    const replacing = new Map(lacking.map((session, at) => [session, fresh[at]]));
-    this.sessions = this.sessions.map((session) => replacing.get(session) ?? session);
+    const policy = await this.shelf.loader.load(choice);
+    if (policy.outcomesKey !== undefined && !this.#judged.has(policy.outcomesKey)) {
+      await this.#judge([policy]);
+      this.#judged.set(policy.outcomesKey, policy);
+      // A session that has grown since it was first read has to meet the earlier policies again.
+      await this.#judge([...this.#judged.values()]);
+    }
     return policy;
+  }
+
+  async #judge(policies: LoadedPolicy[]): Promise<void> {
+    const { plan, prices } = this;
+    const lacking = this.sessions.filter((session) =>
+      policies.some(({ outcomesKey: key }) => key !== undefined && !session.hasOutcomes(key)),
+    );
+    const groups = lacking.map(({ files }) => files);
+    const fresh = await this.shelf.store.fetch(groups, { plan, prices, policies });
+    const replacing = new Map(lacking.map((session, at) => [session, fresh[at] as StoredSession]));
+    this.sessions = this.sessions.map((session) => {
+      const other = replacing.get(session);
+      return other && other.entry !== session.entry ? other : session;
+    });
   }
 }

@@ -1,17 +1,18 @@
 import { dirname } from 'node:path';
 import { compareText } from '../base/lists.ts';
-import type { Warnings } from '../base/warnings.ts';
-import { isDefined, runsCommands } from '../policies/parse-policy.ts';
+import { Warnings } from '../base/warnings.ts';
+import { choiceOf, isDefined, isUsersOwn, runsCommands, settingOf } from '../policies/parse-policy.ts';
+import { stackParts } from '../policies/stack-parts.ts';
 import { holesOfSearch } from '../pricing/holes.ts';
 import { Prices, warnOfUnusedPrices } from '../pricing/prices.ts';
-import { loadPolicy } from '../record/load-policy.ts';
+import { PolicyLoader } from '../record/load-policy.ts';
 import type { Plan } from '../record/plan.ts';
 import { BILL_QUESTION } from '../record/tally-bill.ts';
 import { canonicalModel } from '../session/model.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { endsBefore, groupFiles } from '../transcript/group-files.ts';
 import { sessionFolder } from '../transcript/side-files.ts';
-import { History, type HistoryOptions } from './history.ts';
+import { History, type HistoryOptions, type Shelf } from './history.ts';
 import { joinBySharedIds } from './join-groups.ts';
 import type { Reading } from './read-entry.ts';
 import { SessionStore } from './session-store.ts';
@@ -25,19 +26,44 @@ export async function loadHistory(
   warnings: Warnings,
   options: HistoryOptions = {},
 ): Promise<History> {
+  const found = warnings.list();
+  const shelf: Shelf = {
+    store: new SessionStore(options),
+    loader: new PolicyLoader(plan, warnings),
+    selecting(selection) {
+      // A user's own policies run only on what the user selected.
+      const policies = plan.policies.filter((choice) => !isUsersOwn(choice));
+      const { withCommands } = options;
+      return readSelected(files, { ...plan, policies, selection }, Warnings.of(found), shelf, { withCommands });
+    },
+  };
+  return readSelected(files, plan, warnings, shelf, options);
+}
+
+async function readSelected(
+  files: TranscriptFile[],
+  plan: Plan,
+  warnings: Warnings,
+  shelf: Shelf,
+  { collector, args, withCommands = true }: HistoryOptions,
+): Promise<History> {
+  const { store, loader } = shelf;
   const holes = holesOfSearch(warnings.list());
-  const policies = [];
-  for (const choice of plan.policies) policies.push(await loadPolicy(choice, plan, warnings));
-  const { collector, args, ahead } = options;
-  const reading: Reading = { plan, prices: new Prices(plan.prices), policies, collector, args, ahead };
-  const store = new SessionStore(options);
+  const named = [];
+  for (const choice of plan.policies) named.push(await loader.load(choice));
+  // Each is priced alone and on top of the user's settings, and one of those may judge calls too.
+  const inPlace = plan.inPlace?.filter((part) => !settingOf(part)) ?? [];
+  const stacks = inPlace.length > 0 ? [[], ...plan.policies.map(({ parts }) => parts)] : [];
+  const stacked = await Promise.all(stacks.map((parts) => loader.load(choiceOf(stackParts(inPlace, parts)))));
+  const prices = new Prices(plan.prices);
+  const reading: Reading = { plan, prices, policies: [...named, ...stacked], collector, args, withCommands };
 
   const { sinceMs } = plan.selection;
   const all = groupFiles(files);
   const old = new Set(all.filter((group) => sinceMs !== undefined && group.every((file) => endsBefore(file, sinceMs))));
   // A user's hook may be slow and may keep state, so sessions are matched up first and each call meets it once.
   const matching = plan.policies.some(runsCommands);
-  const scanning = matching ? { plan, prices: reading.prices, policies: [] } : reading;
+  const scanning = matching ? { plan, prices, policies: [] } : reading;
   const scanned = await store.fetch(
     all.filter((group) => !old.has(group)),
     scanning,
@@ -56,7 +82,7 @@ export async function loadHistory(
   ];
   sessions.sort((a, b) => byPath(a.files[0], b.files[0]));
   for (const { head } of sessions) warnings.merge(head.warnings);
-  const history = new History(reading, sessions, store, warnings);
+  const history = new History({ ...reading, policies: named }, sessions, shelf, warnings);
   history.holesOfSearch = holes;
   for (const bill of history.ask(BILL_QUESTION)) warnings.merge(bill.warnings);
   warnOfPolicies(history);

@@ -9,7 +9,6 @@ import type { LoadedPolicy } from '../record/load-policy.ts';
 import type { Plan } from '../record/plan.ts';
 import { recordSession } from '../record/record-session.ts';
 import { type Collector, judgeSession, prepareReplay } from '../record/replay-session.ts';
-import type { Question } from '../record/session-view.ts';
 import { BILL_QUESTION } from '../record/tally-bill.ts';
 import { linkKeysOf } from '../session/link-keys.ts';
 import { readSession } from '../transcript/read-session.ts';
@@ -23,14 +22,15 @@ export interface Reading {
   policies: LoadedPolicy[];
   collector?: Collector<unknown, unknown>;
   args?: unknown;
-  /** Questions that a later command is likely to ask. */
-  ahead?: Question<unknown>[];
+  /** Work out each call's program and files, even if no policy looks at calls. */
+  withCommands?: boolean;
 }
 
 export interface Read {
   entry: Entry;
-  usersOutcomes: Record<string, string>;
-  collected: unknown;
+  /** What a user's own policies made of it, and what a collector took from its text. Neither is cached. */
+  usersOutcomes?: Record<string, string>;
+  collected?: unknown;
 }
 
 export async function readEntry(
@@ -47,7 +47,7 @@ export async function readEntry(
 
 async function read(
   files: SessionFiles,
-  { plan, prices, policies, collector, args, ahead = [] }: Reading,
+  { plan, prices, policies, collector, args }: Reading,
   onProgress?: (share: number) => void,
 ): Promise<Read> {
   const warnings = new Warnings();
@@ -61,9 +61,11 @@ async function read(
     head: JSON.stringify(head),
     trace: pack(trace),
     details: pack(details),
+    hasCommands: true,
     outcomes: {},
     answers: {},
   };
+  const result: Read = { entry };
 
   const outcomes = new Map<string, Outcomes>();
   const source = {
@@ -72,29 +74,29 @@ async function read(
     details: () => details,
     outcomes: (key: string) => outcomes.get(key) as Outcomes,
   };
-  const stored = new StoredSession(files, entry, plan.selection, prices, source);
+  const stored = new StoredSession(files, result, plan.selection, prices, source);
   // A user's hook is slow, so it never meets a session that is not selected.
   const judging = policies.filter(({ usersOwn }) => !usersOwn || stored.coverage !== 'none');
   replay.policies = await judgeSession(replay, judging, onProgress);
   for (const run of replay.policies) {
     if (run.outcomesKey === undefined) continue;
     outcomes.set(run.outcomesKey, recordOutcomes(replay, run));
-    (run.usersOwn ? stored.usersOutcomes : entry.outcomes)[run.outcomesKey] = JSON.stringify(
-      outcomes.get(run.outcomesKey),
-    );
+    const text = JSON.stringify(outcomes.get(run.outcomesKey));
+    if (run.usersOwn) result.usersOutcomes = { ...result.usersOutcomes, [run.outcomesKey]: text };
+    else entry.outcomes[run.outcomesKey] = text;
   }
 
   // Every command asks these. Here they need no decoding, and all threads share the work.
   if (stored.coverage === 'all') {
     stored.ask(BILL_QUESTION);
     for (const policy of judging) if (!policy.usersOwn) stored.ask(policyQuestion(policy));
-    for (const question of ahead) stored.ask(question);
     stored.settle();
   }
-  const collects = collector && stored.coverage !== 'none';
-  const billedSteps = collects ? replay.steps.filter(({ recorded }) => stored.view.billed[recorded.request.index]) : [];
-  const collected = collects ? collector.collect({ ...replay, billedSteps }, args) : undefined;
-  return { entry, usersOutcomes: stored.usersOutcomes, collected };
+  if (collector && stored.coverage !== 'none') {
+    const billedSteps = replay.steps.filter(({ recorded }) => stored.view.billed[recorded.request.index]);
+    result.collected = collector.collect({ ...replay, billedSteps }, args);
+  }
+  return result;
 }
 
 /** A failure stops the whole run: leaving a session out would shrink the bill unnoticed. */

@@ -19,10 +19,9 @@ export interface ReadOptions {
   onProgress?: (doneBytes: number, totalBytes: number) => void;
 }
 
-// Below this, starting workers takes longer than they save.
-const MIN_POOL_BYTES = 48 << 20;
-// More workers than this add memory and little speed.
-const MAX_DEFAULT_THREADS = 4;
+// A worker costs its start and its memory, so each must have this much to read.
+const BYTES_A_THREAD = 24 << 20;
+const MAX_DEFAULT_THREADS = 12;
 // A message for each small session would cost more than reading it.
 const BATCH_BYTES = 2 << 20;
 // Opening a file takes as long as reading this much.
@@ -61,9 +60,9 @@ export async function readMany(
     return;
   }
 
-  const threads = Math.min(options.jobs ?? Math.min(availableParallelism(), MAX_DEFAULT_THREADS), sessions.length);
-  const worthIt = options.jobs !== undefined || totalBytes >= MIN_POOL_BYTES;
-  const pool = threads > 1 && worthIt ? await poolFor(reading, threads - 1, options) : undefined;
+  const useful = Math.min(availableParallelism(), MAX_DEFAULT_THREADS, Math.floor(totalBytes / BYTES_A_THREAD));
+  const threads = Math.max(1, Math.min(options.jobs ?? useful, sessions.length));
+  const pool = threads > 1 ? await poolFor(reading, threads - 1, options) : undefined;
   const batches = toBatches(largestFirst, Math.min(BATCH_BYTES, totalBytes / threads / 8)).values();
   let failed = false;
   const lane = async (read: WorkerPool['read']): Promise<void> => {
@@ -96,14 +95,14 @@ export async function readBatch(batch: SessionFiles[], reading: Reading): Promis
 }
 
 async function poolFor(
-  { plan, policies, collector, args, ahead = [] }: Reading,
+  { plan, policies, collector, args, withCommands }: Reading,
   workers: number,
   options: ReadOptions,
 ): Promise<WorkerPool | undefined> {
   const choices = policies.map(({ choice }) => choice);
   if (options.workerScript === undefined || ![...plan.policies, ...choices].every(crossesThreads)) return undefined;
   options.onThreads?.(true);
-  const setup = { plan, choices, collector: collector?.name, args, ahead: ahead.map(({ key }) => key) };
+  const setup = { plan, choices, collector: collector?.name, args, withCommands };
   return (await import('./worker-pool.ts')).startPool(options.workerScript, workers, setup, options.workerFlags);
 }
 

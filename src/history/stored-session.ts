@@ -5,6 +5,7 @@ import type { Head } from '../record/session-record.ts';
 import { type Question, type RecordSource, SessionView } from '../record/session-view.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { type Entry, unpack } from './entry.ts';
+import type { Read } from './read-entry.ts';
 
 /** The files that hold one session, with its subagents and forks. */
 export type SessionFiles = TranscriptFile[];
@@ -16,35 +17,43 @@ const MAX_ANSWERS_A_TOPIC = 120;
 export class StoredSession {
   readonly head: Head;
   readonly coverage: 'all' | 'some' | 'none';
-  /** What a user's own policies made of it. */
-  readonly usersOutcomes: Record<string, string> = {};
-  /** What the command's collector took from its text. */
-  collected: unknown;
   #view: SessionView | undefined;
   readonly #answers = new Map<string, Map<string, unknown>>();
   readonly #changedTopics = new Set<string>();
 
   constructor(
     readonly files: SessionFiles,
-    readonly entry: Entry,
+    private readonly read: Read,
     private readonly selection: Selection,
     private readonly prices: Prices,
     /** The record itself, where it is still at hand. */
-    private source?: RecordSource,
+    private readonly source?: RecordSource,
   ) {
-    this.head = source?.head ?? JSON.parse(entry.head);
+    this.head = source?.head ?? JSON.parse(read.entry.head);
     this.coverage = coverage(this.head, selection);
   }
 
+  get entry(): Entry {
+    return this.read.entry;
+  }
+
+  /** What the command's collector took from its text. */
+  get collected(): unknown {
+    return this.read.collected;
+  }
+
   get view(): SessionView {
-    const { entry, head } = this;
-    this.source ??= {
-      head,
-      trace: () => unpack(entry.trace),
-      details: () => unpack(entry.details),
-      outcomes: (key) => JSON.parse(this.usersOutcomes[key] ?? (entry.outcomes[key] as string)),
-    };
-    this.#view ??= new SessionView(this.source, this.selection, this.prices);
+    const { entry, head, read } = this;
+    this.#view ??= new SessionView(
+      this.source ?? {
+        head,
+        trace: () => unpack(entry.trace),
+        details: () => unpack(entry.details),
+        outcomes: (key) => JSON.parse(read.usersOutcomes?.[key] ?? (entry.outcomes[key] as string)),
+      },
+      this.selection,
+      this.prices,
+    );
     return this.#view;
   }
 
@@ -54,7 +63,7 @@ export class StoredSession {
   }
 
   hasOutcomes(key: string): boolean {
-    return key in this.usersOutcomes || key in this.entry.outcomes;
+    return key in this.entry.outcomes || this.read.usersOutcomes?.[key] !== undefined;
   }
 
   ask<Answer>(question: Question<Answer>): Answer {

@@ -9,7 +9,7 @@ export interface WorkerSetup {
   choices: PolicyChoice[];
   collector: string | undefined;
   args: unknown;
-  ahead: string[];
+  withCommands: boolean | undefined;
 }
 
 export interface WorkerPool {

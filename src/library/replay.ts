@@ -41,7 +41,7 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
     workerFlags: [],
   });
   try {
-    const assessment = new Assessment(history, flags.pageShare);
+    const assessment = new Assessment(history);
     if (assessment.bill.sums.sessions === 0) {
       const causes = (await placeWarnings(warnings.list(), flags)).map(({ message }) => `\n  ${message}`);
       const selected = selectsAll(plan.selection) ? '' : ' match the dates, project and session asked for';

@@ -9,7 +9,7 @@ import { mergeSettings } from '../policy-contract/merge-settings.ts';
 import type { Options } from '../policy-contract/options.ts';
 import { whyIgnored } from './ignored-settings.ts';
 import { type BuiltInPart, builtInPart, definitionOf } from './parse-policy.ts';
-import { CLIENT_SETTINGS, findSetting } from './registry.ts';
+import { CLIENT_SETTINGS } from './registry.ts';
 
 /** A missing or empty file has no settings. Nor has one that the client ignores, and `ignored` then says why. */
 export function readUserSettings(path: string, env: UserSettings['env'] = {}): UserSettings {
@@ -46,18 +46,4 @@ export function isInPlace(part: BuiltInPart, inPlace: BuiltInPart[]): boolean {
 function keysOf(part: BuiltInPart): ClientSettings {
   const install = definitionOf(part).install?.(part.options);
   return install?.kind === 'settings' ? install.settings : {};
-}
-
-/** One part of each name, as if they were installed in this order. A baseline gives way to a part that replaces it. */
-export function mergeParts(parts: BuiltInPart[]): BuiltInPart[] {
-  const replaced = parts.some((part) => definitionOf(part).setting?.replacesBaseline);
-  const merged = new Map<string, BuiltInPart>();
-  for (const part of parts) {
-    const definition = definitionOf(part);
-    if (replaced && definition.setting?.role === 'baseline') continue;
-    const earlier = merged.get(part.name);
-    const both = earlier && findSetting(part.name)?.lifecycle.merge?.(earlier.options, part.options);
-    merged.set(part.name, both ? builtInPart(definition, both as Options) : part);
-  }
-  return [...merged.values()];
 }

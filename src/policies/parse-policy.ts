@@ -9,6 +9,7 @@ import {
   type Options,
   parseOptions,
 } from '../policy-contract/options.ts';
+import type { Setting } from '../policy-contract/setting.ts';
 import type { HookSource } from '../user-hooks/hook-source.ts';
 import { compilePolicy } from '../user-policy/compile-policy.ts';
 import { type OwnPart, ownDefinition } from '../user-policy/own-part.ts';
@@ -125,6 +126,10 @@ export function definitionOf(part: DefinedPart): PolicyDefinition {
   const definition = part.kind === 'own' ? ownDefinition(part) : findBuiltIn(part.name);
   if (!definition) throw new Error(`No built-in policy is named ${part.name}`);
   return definition;
+}
+
+export function settingOf(part: PolicyPart): Setting | undefined {
+  return part.kind === 'built-in' ? definitionOf(part).setting : undefined;
 }
 
 /** The same choice with some options set, each on every part that has it. */

@@ -1,5 +1,5 @@
 import { keyOf } from '../base/hash.ts';
-import { compareText } from '../base/lists.ts';
+import { compareText, once } from '../base/lists.ts';
 import type { Warnings } from '../base/warnings.ts';
 import {
   type BuiltInPart,
@@ -26,14 +26,41 @@ export interface LoadedPolicy {
   settings: (BuiltInPart & { setting: Setting })[];
 }
 
-export async function loadPolicy(choice: PolicyChoice, plan: Plan, warnings: Warnings): Promise<LoadedPolicy> {
+/** Loads each part once, however many policies it is in, so that a user's hook is read and warned of once. */
+export class PolicyLoader {
+  readonly #parts = new Map<string, Promise<Policy>>();
+  readonly #whole = new Map<string, Promise<LoadedPolicy>>();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly warnings: Warnings,
+  ) {}
+
+  load(choice: PolicyChoice): Promise<LoadedPolicy> {
+    return once(this.#whole, JSON.stringify([choice.name, choice.parts.map(identity)]), () =>
+      joinParts(choice, this.plan, (part) =>
+        once(this.#parts, identity(part), () => loadPart(part, this.plan, this.warnings)),
+      ),
+    );
+  }
+}
+
+export function loadPolicy(choice: PolicyChoice, plan: Plan, warnings: Warnings): Promise<LoadedPolicy> {
+  return new PolicyLoader(plan, warnings).load(choice);
+}
+
+async function joinParts(
+  choice: PolicyChoice,
+  plan: Plan,
+  load: (part: PolicyPart) => Promise<Policy>,
+): Promise<LoadedPolicy> {
   // Sorted, so that the order around `+` never matters.
   const parts = choice.parts.toSorted((a, b) => compareText(identity(a), identity(b)));
   const settings = parts.flatMap((part) => {
     const setting = part.kind === 'built-in' ? definitionOf(part).setting : undefined;
     return part.kind === 'built-in' && setting ? { ...part, setting } : [];
   });
-  const policies = await Promise.all(parts.map((part) => loadPart(part, plan, warnings)));
+  const policies = await Promise.all(parts.map(load));
   const judging = parts.filter((part) => part.kind !== 'built-in' || !definitionOf(part).setting);
   const kinds = new Set(parts.map(({ kind }) => kind));
   const { windowLines, leakLines } = plan.assumptions;

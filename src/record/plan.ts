@@ -1,7 +1,9 @@
-import type { PolicyChoice } from '../policies/parse-policy.ts';
+import type { BuiltInPart, PolicyChoice } from '../policies/parse-policy.ts';
 import type { PriceTable } from '../pricing/prices.ts';
 import type { Assumptions } from '../simulator/assumptions.ts';
 import type { HookSettings } from '../user-hooks/hook-source.ts';
+
+export const SUMMARY_COST_USD = 2;
 
 /** Which requests are billed. The others still count as context. */
 export interface Selection {
@@ -22,4 +24,12 @@ export interface Plan {
   hooks: HookSettings;
   /** Summary lengths that `--live` measured, by model. */
   summaryTokens: Record<string, number>;
+  /** What the user's settings amount to. Savings are counted on top of these. */
+  inPlace?: BuiltInPart[];
+  /** The sessions that those settings hold for, if not all. */
+  governed?: Pick<Selection, 'project'>;
+  /** Where the user has said how often the model pages through a denied file. */
+  pageShare?: number;
+  /** What an added summary must save before a smaller window is advised. */
+  summaryCostUsd?: number;
 }

@@ -78,8 +78,14 @@ function overheadRule({ trace, head }: SessionView, { policy }: LoadedPolicy): R
   return { before: (turn) => (exempt.includes(threadOf(trace, turn).sessionId) ? undefined : edits) };
 }
 
-/** A scenario's effect on the selected requests. The dollars go by the record's session ids. */
-export type SessionEffect = [extraTurns: number, netTokens: number, compactions: number, ...deltaUsd: number[]];
+/** A scenario's effect on the selected requests. A figure that is left out is 0. */
+export interface SessionEffect {
+  /** By the record's session ids. */
+  deltaUsd: number[];
+  extraTurns?: number;
+  netTokens?: number;
+  compactions?: number;
+}
 
 export function scenarioQuestion(scenario: Scenario): Question<SessionEffect> {
   const { calls, settings } = scenario;
@@ -102,7 +108,12 @@ export function scenarioQuestion(scenario: Scenario): Question<SessionEffect> {
         extraTurns += request.extraTurns;
         if (request.compaction) compactions += request.compaction === 'added' ? 1 : -1;
       });
-      return [extraTurns, netTokens, compactions, ...deltaUsd];
+      return {
+        deltaUsd,
+        extraTurns: extraTurns || undefined,
+        netTokens: netTokens || undefined,
+        compactions: compactions || undefined,
+      };
     },
   };
 }

@@ -29,7 +29,7 @@ export const DEFAULT_ASSUMPTIONS: Assumptions = {
   windowLines: 120,
   refetch: 0.4,
   denialTurns: 4,
-  worker: 'claude-haiku-4-5',
+  worker: 'claude-haiku-5-5',
   workerFloor: 14_600,
   answerTokens: 500,
   leakLines: 350,

@@ -1,7 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isInPlace, mergeParts, partsInPlace, readUserSettings } from '../../src/policies/in-place.ts';
+import { isInPlace, partsInPlace, readUserSettings } from '../../src/policies/in-place.ts';
 import { choiceOf, parsePolicy } from '../../src/policies/parse-policy.ts';
+import { stackParts } from '../../src/policies/stack-parts.ts';
 import { assess } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, Script, START_MS } from '../support/session.ts';
@@ -64,7 +65,7 @@ test.each([
   [{ model: 'sonnet' }, 'model:to=claude-sonnet-5-6', 'model:to=claude-sonnet-5-6', true],
 ])('on top of %j, %s gives %s', (settings, policy, merged, had) => {
   const [inPlace, [part]] = [partsOf(settings), parsePolicy(policy).parts];
-  expect([choiceOf(mergeParts([...inPlace, part])).name, isInPlace(part, inPlace)]).toEqual([merged, had]);
+  expect([choiceOf(stackParts(inPlace, [part])).name, isInPlace(part, inPlace)]).toEqual([merged, had]);
 });
 
 /** What these parts add to the bill of the sessions. */

@@ -9,7 +9,10 @@ import { BUILT_IN_PRICES } from '../../src/pricing/prices.ts';
 import { DEFAULT_ASSUMPTIONS } from '../../src/simulator/assumptions.ts';
 import { findFiles } from '../../src/transcript/find-files.ts';
 
-export function planOf(policies, { selection = {}, hookEnv = {}, hooks = {}, pageShare, search, ...assumptions } = {}) {
+export function planOf(
+  policies,
+  { selection = {}, hookEnv = {}, hooks = {}, pageShare, search, inPlace = [], summaryCostUsd, ...assumptions } = {},
+) {
   return {
     policies: policies.map(parsePolicy),
     assumptions: { ...DEFAULT_ASSUMPTIONS, ...assumptions },
@@ -17,13 +20,16 @@ export function planOf(policies, { selection = {}, hookEnv = {}, hooks = {}, pag
     selection,
     hooks: { env: hookEnv, leakLines: assumptions.leakLines ?? 350, ...hooks },
     summaryTokens: {},
+    pageShare,
+    summaryCostUsd,
+    inPlace: inPlace.flatMap((policy) => parsePolicy(policy).parts),
   };
 }
 
 export async function assess(paths, policies = [], options = {}, reading = {}) {
   const warnings = new Warnings();
   const files = await findFiles([paths].flat(), warnings);
-  return new Assessment(await loadHistory(files, planOf(policies, options), warnings, reading), options.pageShare);
+  return new Assessment(await loadHistory(files, planOf(policies, options), warnings, reading));
 }
 
 /** What a collector takes from each session's text. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { adviseBySearch } from '../../advice/advice.ts';
 import type { Assessment } from '../../advice/assess.ts';
+import { recommend } from '../../advice/recommend.ts';
 import { figuresBefore } from '../../applied/before.ts';
 import { changesFor, deniedTools, diffOf } from '../../applied/changes.ts';
 import { checkWritable, isLink, type Snapshot, settingsIn, takeSnapshot } from '../../applied/settings-file.ts';
@@ -67,7 +67,7 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
   record.read();
 
   const assessment = await assess(paths, flags, given);
-  const advice = given || !assessment ? undefined : (await adviseBySearch(assessment, false)).recommendation;
+  const advice = given || !assessment ? undefined : (await recommend(assessment, false)).recommendation;
   const choice = given ?? (advice?.policy ? parsePolicy(advice.policy) : undefined);
   const proposal = choice && (await propose(choice, assessment));
   const file = takeSnapshot(scope.path);
@@ -94,7 +94,7 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
       managedFolder: managedFolderOn(process.platform),
     }),
     olderClient: !flags.demo && proposal?.olderClient === true,
-    byHand: proposal?.byHand ?? (advice && advice.defaultsSavingUsd > 0 ? [advice.step] : []),
+    byHand: proposal?.byHand ?? (advice && advice.updateSavingUsd > 0 ? [advice.step] : []),
   };
 
   await present(shown, assessment?.history.warnings.list() ?? [], flags, applyPage, async () => {

@@ -31,7 +31,7 @@ export async function run(paths: string[], flags: AuditFlags): Promise<void> {
   const readWider = (selection: Selection): Promise<History> =>
     readHistory(transcripts, { ...plan, policies: [], selection });
 
-  const assessment = new Assessment(history, flags.pageShare);
+  const assessment = new Assessment(history);
   const report = await buildReport(assessment, reportOptions(paths, flags, plan));
   const audit = await buildAuditReport(assessment, report, {
     by,

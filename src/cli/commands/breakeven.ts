@@ -24,6 +24,7 @@ import { findTranscripts, readHistory } from '../read-history.ts';
 type Flags = ReplayFlags & Partial<BreakEvenInputs> & { model?: string; tokens?: number };
 
 const PUBLISHED = { turns: 12, hitRate: 0.9, ttl: '1h' } as const;
+const PUBLISHED_WORKER = 'claude-haiku-4-5';
 
 export async function run(paths: string[], flags: Flags): Promise<void> {
   const plan = await makePlan(flags, []);
@@ -35,7 +36,8 @@ export async function run(paths: string[], flags: Flags): Promise<void> {
     : { measured: {}, warnings: [], used: undefined };
   const names = named ?? Object.keys(prices.models).filter((model) => used?.includes(model) ?? true);
 
-  const { workerFloor, answerTokens, worker } = assumptions;
+  const { workerFloor, answerTokens } = assumptions;
+  const worker = flags.worker === undefined ? PUBLISHED_WORKER : assumptions.worker;
   const inputs: BreakEvenInputs = { ...PUBLISHED, ...measured, workerFloor, answerTokens };
   const from: BreakEvenReport['from'] = { turns: 'published', hitRate: 'published', ttl: 'published' };
   for (const key of ['turns', 'hitRate', 'ttl'] as const) {

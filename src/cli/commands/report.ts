@@ -19,7 +19,7 @@ export async function run(
     ? await (await import('../measure-live.ts')).measureLive(transcripts, plan, flags)
     : undefined;
   const history = await readHistory(transcripts, { ...plan, summaryTokens: live?.summaryTokens ?? {} });
-  const assessment = new Assessment(history, flags.pageShare);
+  const assessment = new Assessment(history);
   const report = { ...(await buildReport(assessment, reportOptions(paths, flags, plan))), live };
   await printResult(
     report,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { withAssumptions, withHistory, withJobs, withOutput, withPolicy } from '../flags.ts';
+import { withAssumptions, withBaseline, withHistory, withJobs, withOutput, withPolicy } from '../flags.ts';
 
 /** Each command's code is loaded only when it runs, which keeps `--help` quick. */
 type Loader = () => Promise<{ run: (...args: never[]) => Promise<void> }>;
@@ -16,6 +16,6 @@ export function command(parent: Command, name: string, about: string, load: Load
 
 /** A command that replays a history through policies. */
 export function replaying(parent: Command, name: string, about: string, load: Loader, markdown = false): Command {
-  const reading = withJobs(withHistory(command(parent, name, about, load)));
+  const reading = withBaseline(withJobs(withHistory(command(parent, name, about, load))));
   return withOutput(withAssumptions(withPolicy(reading, `${ANY_POLICY}; repeats`)), markdown);
 }

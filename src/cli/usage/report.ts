@@ -1,6 +1,14 @@
 import { type Command, Option } from 'commander';
 import { decimal, repeated, wholeNumber } from '../flag-values.ts';
-import { withAssumptions, withHistory, withJobs, withOutput, withSelection, withWorker } from '../flags.ts';
+import {
+  withAssumptions,
+  withBaseline,
+  withHistory,
+  withJobs,
+  withOutput,
+  withSelection,
+  withWorker,
+} from '../flags.ts';
 import { withHookFlags } from '../hook-flags.ts';
 import { ANY_POLICY, command, replaying } from './declare.ts';
 
@@ -34,7 +42,12 @@ export function declareReport(program: Command): void {
     .option('--hit-rate <share>', 'share of those that hit the cache (default: 0.9, or as measured)', decimal(1))
     .addOption(new Option('--ttl <ttl>', 'the cache lifetime (default: 1h, or as measured)').choices(['5m', '1h']))
     .option('--tokens <n>', 'also price keeping out this many tokens', wholeNumber(0));
-  withOutput(withWorker(withJobs(withSelection(breakeven).option('--demo', 'use the bundled sample transcripts'))));
+  withOutput(
+    withWorker(
+      withJobs(withSelection(breakeven).option('--demo', 'use the bundled sample transcripts')),
+      'claude-haiku-4-5, as published',
+    ),
+  );
 
   const diff = command(
     program,
@@ -44,7 +57,7 @@ export function declareReport(program: Command): void {
   )
     .argument('<old>', ANY_POLICY)
     .argument('<new>', 'the same');
-  withOutput(withAssumptions(withHookFlags(withJobs(withHistory(diff)))), true).option(
+  withOutput(withAssumptions(withHookFlags(withBaseline(withJobs(withHistory(diff))))), true).option(
     '--top <n>',
     'how many calls to list of each kind',
     wholeNumber(0),

@@ -1,22 +1,15 @@
 import type { Assessment } from '../../advice/assess.ts';
+import { compare } from '../../advice/compare.ts';
 import { policyResult, settingNotes } from '../../advice/policy-result.ts';
-import { baselineOf, loadParts, savingOver } from '../../advice/search.ts';
+import { stepByHand } from '../../advice/steps.ts';
 import { latestFirst } from '../../applied/before.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { type InstallablePart, pluginParts } from '../../plugin/plugin-files.ts';
 import { COST_OPTIONS, type CostOptions } from '../../policies/compaction-costs.ts';
 import { installOf } from '../../policies/install-of.ts';
-import {
-  choiceOf,
-  type DefinedPart,
-  definitionOf,
-  isDefined,
-  type PolicyChoice,
-  type PolicyPart,
-} from '../../policies/parse-policy.ts';
+import { choiceOf, type DefinedPart, definitionOf, isDefined, type PolicyChoice } from '../../policies/parse-policy.ts';
 import type { ClientSettings } from '../../policy-contract/install.ts';
 import { mergeSettings } from '../../policy-contract/merge-settings.ts';
-import type { LoadedPolicy } from '../../record/load-policy.ts';
 import { shareOf } from '../../render/format.ts';
 
 /** What a policy would have saved on the history, beyond what today's client saves with nothing set. */
@@ -74,15 +67,6 @@ export async function propose(choice: PolicyChoice, assessment: Assessment | und
   };
 }
 
-function stepByHand(part: PolicyPart): string | undefined {
-  const install = installOf(part);
-  if (install.kind === 'text') return `Add "${install.text}" to ${install.where}`;
-  if (install.kind !== 'none') return undefined;
-  return (
-    install.elsewhere ?? (install.nearest ? `The nearest that it can is ${install.nearest}` : 'Set it up yourself')
-  );
-}
-
 /** The history settles the options that were left open. */
 function settingsOf(part: DefinedPart, assessment: Assessment | undefined): ClientSettings {
   const circumstances = assessment?.pricer.circumstances(part.given, 'expected');
@@ -92,22 +76,15 @@ function settingsOf(part: DefinedPart, assessment: Assessment | undefined): Clie
 }
 
 async function forecastOf(assessment: Assessment, parts: DefinedPart[]): Promise<Forecast> {
-  const defaults = (await baselineOf(assessment)).map(({ part }) => part);
-  const load = async (all: DefinedPart[]): Promise<LoadedPolicy> => {
-    const { choice } = await loadParts(
-      assessment,
-      all.filter((part) => part.kind === 'built-in'),
-    );
-    return assessment.history.load(choiceOf([...choice.parts, ...all.filter(({ kind }) => kind !== 'built-in')]));
-  };
-  const [before, after, own] = [await load(defaults), await load([...defaults, ...parts]), await load(parts)];
-  const compactions = (policy: LoadedPolicy): number => assessment.expected(policy, (effect) => effect.compactions);
-  const notes = settingNotes(assessment, own, compactions(after) - compactions(before));
+  const { savingUsd, worstSavingUsd, extraCompactions } = await compare(assessment, parts);
+  const own = await assessment.history.load(choiceOf(parts));
+  const notes = settingNotes(assessment, own, extraCompactions);
   const { costUsd, sessions } = assessment.bill.sums;
   return {
     costUsd,
     sessions,
-    ...savingOver(assessment, before, after),
+    savingUsd,
+    worstSavingUsd,
     unknown: (await policyResult(assessment, own)).verdictReason,
     catches: [...new Set(notes.map((note) => note.catch))],
   };

@@ -1,6 +1,5 @@
 import { type About, titleOf } from '../../advice/actual.ts';
 import type { PolicyResult } from '../../advice/policy-result.ts';
-import { isPriced } from '../../advice/policy-result.ts';
 import type { Report } from '../../advice/report.ts';
 import { count, usd } from '../../render/format.ts';
 import {
@@ -19,11 +18,12 @@ import {
 import { savingInDollars } from '../../render/saving.ts';
 import { callText, moreNote } from '../../sections/call-rows.ts';
 import { describePageShare } from '../../sections/report/details-page.ts';
+import { baselineNote } from '../../sections/report/headline.ts';
 import { healthNotes } from '../../sections/report/policy-notes.ts';
 import { type ByReaction, byReaction, REACTIONS } from '../../simulator/assumptions.ts';
 import type { ChangedCall, Differences } from './diff.ts';
 
-export interface DiffReport extends About, Differences, Pick<Report, 'assumptions'> {
+export interface DiffReport extends About, Differences, Pick<Report, 'assumptions' | 'baseline'> {
   old: PolicyResult;
   new: PolicyResult;
   /** New less old: negative is cheaper. */
@@ -31,16 +31,24 @@ export interface DiffReport extends About, Differences, Pick<Report, 'assumption
   changeByReactionUsd: ByReaction<number>;
 }
 
-export function buildDiff({ demo, actual, assumptions, policies }: Report, differences: Differences): DiffReport {
+export function buildDiff(
+  { demo, actual, baseline, assumptions, policies }: Report,
+  differences: Differences,
+): DiffReport {
   const [before, after] = policies as [PolicyResult, PolicyResult];
+  // A side with no verdict has no saving of its own, but the part of it that is known can still differ.
+  const saved = ({ savingUsd, expectedUsd }: PolicyResult): number => savingUsd ?? actual.costUsd - expectedUsd;
   return {
     demo,
     actual,
+    baseline,
     assumptions,
     old: before,
     new: after,
-    changeUsd: after.expectedUsd - before.expectedUsd,
-    changeByReactionUsd: byReaction((reaction) => after.simulatedUsd[reaction] - before.simulatedUsd[reaction]),
+    changeUsd: saved(before) - saved(after),
+    changeByReactionUsd: byReaction(
+      (reaction) => before.savingByReactionUsd[reaction] - after.savingByReactionUsd[reaction],
+    ),
     ...differences,
   };
 }
@@ -61,15 +69,20 @@ export function diffPage(diff: DiffReport, top: number): Page {
     };
   };
   const dollars = (name: string, before: number, after: number): Row => ({
-    cells: [name, usd(before), usd(after), savingInDollars(before - after)],
+    cells: [
+      name,
+      usd(diff.baseline.costUsd - before),
+      usd(diff.baseline.costUsd - after),
+      savingInDollars(after - before),
+    ],
   });
   const bills = [
-    dollars('Simulated bill', diff.old.expectedUsd, diff.new.expectedUsd),
+    dollars('Simulated bill', diff.old.savingUsd ?? 0, diff.new.savingUsd ?? 0),
     ...REACTIONS.map((reaction) =>
-      dollars(`· ${reaction}`, diff.old.simulatedUsd[reaction], diff.new.simulatedUsd[reaction]),
+      dollars(`· ${reaction}`, diff.old.savingByReactionUsd[reaction], diff.new.savingByReactionUsd[reaction]),
     ),
   ];
-  const unjudged = (['old', 'new'] as const).find((side) => !isPriced(diff[side]));
+  const unjudged = (['old', 'new'] as const).find((side) => diff[side].savingUsd === null);
   const idsOf = (calls: ChangedCall[]): Set<string> => new Set(calls.map(({ toolUseId }) => toolUseId));
   const [closed, opened] = [idsOf(diff.leaksClosed), idsOf(diff.leaksOpened)];
   const remark = (call: ChangedCall): string => {
@@ -109,6 +122,7 @@ export function diffPage(diff: DiffReport, top: number): Page {
       labelled(side === 'old' ? 'Old' : 'New', code(diff[side].policy), 11),
       ...healthNotes(diff[side].health, 11),
     ]),
+    baselineNote(diff),
     GAP,
     table(
       [{ title: '' }, right('Old'), right('New'), right('Change')],

@@ -1,6 +1,5 @@
 import type { Assessment } from '../../advice/assess.ts';
-import { expectedBySession } from '../../advice/policy-result.ts';
-import { deltaBySession } from '../../advice/pricer.ts';
+import { compare } from '../../advice/compare.ts';
 import type { Report } from '../../advice/report.ts';
 import { headlinePolicy } from '../../breakdown/headline-policy.ts';
 import { nameSessions } from '../../breakdown/sessions.ts';
@@ -17,9 +16,10 @@ export async function exploreData(assessment: Assessment, report: Report): Promi
   for (const { policy } of report.settings) all.push(await history.load(parsePolicy(policy)));
   const policies = [...new Map(all.map((policy) => [policy.choice.name, policy])).values()];
 
-  const deltas = policies.map((policy) => ({
-    expected: expectedBySession(assessment, policy),
-    reactions: byReaction((reaction) => deltaBySession(history, pricer.effect(policy, 'expected', reaction))),
+  const comparisons = await Promise.all(policies.map(({ choice }) => compare(assessment, choice.parts)));
+  const savings = comparisons.map((comparison) => ({
+    expected: comparison.bySession,
+    reactions: byReaction((reaction) => comparison.bySessionUnder(reaction)),
   }));
   return {
     demo: report.demo,
@@ -28,9 +28,9 @@ export async function exploreData(assessment: Assessment, report: Report): Promi
     policies: policies.map(({ choice }) => ({ policy: choice.name })),
     sessions: (await nameSessions(history)).map((session) => ({
       ...session,
-      deltaUsd: deltas.map(({ expected, reactions }) => ({
-        expected: expected.get(session.sessionId) ?? 0,
-        ...byReaction((reaction) => reactions[reaction].get(session.sessionId) ?? 0),
+      deltaUsd: savings.map(({ expected, reactions }) => ({
+        expected: -(expected.get(session.sessionId) ?? 0),
+        ...byReaction((reaction) => -(reactions[reaction].get(session.sessionId) ?? 0)),
       })),
     })),
     loadDetail: (sessionId) => loadDetail(pricer, policies, sessionId),

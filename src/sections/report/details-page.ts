@@ -17,7 +17,7 @@ import {
   type Section,
   table,
 } from '../../render/page.ts';
-import { savingInWords } from '../../render/saving.ts';
+import { savingInDollars, savingInWords } from '../../render/saving.ts';
 import { type ByReaction, REACTIONS } from '../../simulator/assumptions.ts';
 import { LABEL_WIDTH } from './headline.ts';
 import { policyNotes } from './policy-notes.ts';
@@ -30,6 +30,15 @@ export function detailsPage(report: Report): Page {
     heading('The actual bill'),
     costSplit(actual),
     GAP,
+    report.baseline.changes.length > 0 &&
+      heading('Today', 'the same work as Claude Code would run it now; savings are counted from this'),
+    ...report.baseline.changes.map(({ label, from, savingUsd }) =>
+      line([
+        from === 'client' ? "Today's version of Claude Code " : `${label}, which you have set, `,
+        savingInDollars(savingUsd),
+      ]),
+    ),
+    GAP,
     ...policies.flatMap((result) => [...policyNotes(result, report, LABEL_WIDTH), ...methodNotes(result, report), GAP]),
     ...settings.flatMap(({ policy, basis }) =>
       basis === null ? [] : [labelled(code(policy, 'strong'), `${basis}.`, LABEL_WIDTH)],
@@ -41,7 +50,7 @@ export function detailsPage(report: Report): Page {
           reactionTable(
             'Policy',
             reacting.map((result) => ({ name: result.policy, ...result })),
-            actual.costUsd,
+            report.baseline.costUsd,
           ),
           line(
             dim(
@@ -62,15 +71,15 @@ export function describePageShare({ pageShare, pageShareFrom, observedDenials }:
 
 export function reactionTable(
   title: string,
-  rows: { name: string; simulatedUsd: ByReaction<number> }[],
-  costUsd: number,
+  rows: { name: string; savingByReactionUsd: ByReaction<number> }[],
+  baselineUsd: number,
 ): Section {
   return table(
     [{ title, cut: 'start' }, ...REACTIONS.map(right)],
-    rows.map(({ name, simulatedUsd }) => ({
+    rows.map(({ name, savingByReactionUsd }) => ({
       cells: [
         code(name),
-        ...REACTIONS.map((reaction) => savingInWords(shareOf(costUsd - simulatedUsd[reaction], costUsd))),
+        ...REACTIONS.map((reaction) => savingInWords(shareOf(savingByReactionUsd[reaction], baselineUsd))),
       ],
     })),
   );

@@ -2,47 +2,54 @@ import type { Actual } from '../../advice/actual.ts';
 import { type Report, simulatedBill } from '../../advice/report.ts';
 import { wordHole } from '../../pricing/holes.ts';
 import { money, percent, shareOf } from '../../render/format.ts';
-import { code, dim, figures, labelled, type Page, type Section, type Text, toned } from '../../render/page.ts';
+import {
+  code,
+  dim,
+  type Figure,
+  figures,
+  labelled,
+  line,
+  type Page,
+  type Section,
+  type Text,
+  type Tone,
+  toned,
+} from '../../render/page.ts';
 
 export const LABEL_WIDTH = 10;
 
-/** Actual against simulated. */
+/** Actual against simulated, with the baseline between them where it differs. */
 export function headlineFigures(report: Report): Section {
-  const { actual, searched, policies } = report;
+  const { actual, baseline, searched, policies } = report;
   const simulated = simulatedBill(report);
   const [hole] = actual.holes;
-  const changed = simulated.costUsd !== actual.costUsd;
+  const changed = simulated.costUsd !== baseline.costUsd;
   const leading = searched ? undefined : policies.find(({ policy }) => policy === simulated.policy);
-  const unjudged = searched ? policies.every(({ verdict }) => verdict === null) : leading?.verdict === null;
-  const unpriced = leading?.guard
-    ? dim('a guard is not judged in dollars')
-    : searched && unjudged && !changed && toned('warn', 'unknown');
-  const largest = Math.max(actual.costUsd, unpriced ? 0 : simulated.costUsd);
+  let unpriced: Text | undefined;
+  if (leading?.guard) unpriced = dim('a guard is not judged in dollars');
+  else if (searched ? !changed && policies.every(({ verdict }) => verdict === null) : leading?.savingUsd === null)
+    unpriced = toned('warn', 'unknown');
   const note: Text = searched
-    ? dim(changed ? 'with the changes below' : 'nothing here is worth changing')
-    : [
-        dim('with '),
-        code(simulated.policy ?? 'no policy', 'dim'),
-        unjudged && toned('warn', ', so far as it is known'),
-      ];
+    ? dim(changed ? 'with the change below' : 'with no further change')
+    : [dim('with '), code(simulated.policy ?? 'no policy', 'dim')];
+
+  const largest = Math.max(actual.costUsd, baseline.costUsd, simulated.costUsd);
+  const figure = (label: string, costUsd: number, tone: Tone, note: Text): Figure => ({
+    label,
+    amount: money(costUsd),
+    share: shareOf(costUsd, largest),
+    tone,
+    note,
+  });
+  const actualNote = hole ? toned('warn', `at least: ${wordHole(hole)}`) : dim('at API list prices');
+  const tone = simulated.costUsd > baseline.costUsd ? 'bad' : changed ? 'good' : 'dim';
   return figures(
     [
-      {
-        label: 'Actual',
-        amount: money(actual.costUsd),
-        share: shareOf(actual.costUsd, largest),
-        tone: 'accent',
-        note: hole ? toned('warn', `at least: ${wordHole(hole)}`) : dim('at API list prices'),
-      },
+      figure('Actual', actual.costUsd, 'accent', actualNote),
+      ...(baseline.why === null ? [] : [figure('Today', baseline.costUsd, 'accent', dim(baseline.why))]),
       unpriced
         ? { label: 'Simulated', amount: '–', share: 0, tone: 'dim', note: unpriced }
-        : {
-            label: 'Simulated',
-            amount: money(simulated.costUsd),
-            share: shareOf(simulated.costUsd, largest),
-            tone: simulated.costUsd > actual.costUsd ? 'bad' : changed ? 'good' : 'dim',
-            note,
-          },
+        : figure('Simulated', simulated.costUsd, tone, note),
     ],
     LABEL_WIDTH,
   );
@@ -75,4 +82,12 @@ export function whyLine({ costUsd, largeContextUsd, cacheMisses, splitUsd }: Act
         LABEL_WIDTH,
       ),
   ];
+}
+
+/** For a screen with no headline: what its savings are counted from, where that is not the actual bill. */
+export function baselineNote({ actual, baseline }: Pick<Report, 'actual' | 'baseline'>): Section | false {
+  return (
+    baseline.why !== null &&
+    line(dim(`Counted from ${money(baseline.costUsd)}, not the actual ${money(actual.costUsd)}: ${baseline.why}.`))
+  );
 }

@@ -15,15 +15,19 @@ const REASONS_SHOWN = 10;
 const EXAMPLES_SHOWN = 3;
 
 function explainVerdict(result: PolicyResult, { actual }: Report): string {
-  const { verdict, denials, replaced, rangeUsd, expectedUsd, notes } = result;
+  const { verdict, denials, replaced, notes } = result;
+  const savingUsd = result.savingUsd ?? 0;
   if (verdict === null) return `No verdict: ${result.verdictReason}.`;
-  const range = `It ${savingInDollars(actual.costUsd - expectedUsd).text}`;
-  const worst = savingInDollars(actual.costUsd - rangeUsd.worst).text.replace('no change', 'changes nothing');
+  const range = `It ${savingInDollars(savingUsd).text}`;
+  const worst = savingInDollars(result.worstSavingUsd ?? 0).text.replace('no change', 'changes nothing');
   if (verdict !== 'skip') return `${range}; at worst it ${worst}.`;
-  if (notes.length > 0 && expectedUsd === actual.costUsd) return 'It changes nothing in this history.';
+  if (notes.length > 0 && savingUsd === 0)
+    return result.expectedUsd === actual.costUsd
+      ? 'It changes nothing in this history.'
+      : 'Today it is in place already.';
   if (notes.length + denials + replaced + result.addedContexts === 0) return explainNoChange(result);
   if (denials > 0 && denials === result.alreadyHooked) return 'A hook had already stopped every call it denies.';
-  if (expectedUsd > actual.costUsd)
+  if (savingUsd < 0)
     return `${range.replace('It no change', 'It saves nothing')}, once added text and extra turns are paid for.`;
   if (denials === 0 && replaced > 0 && replaced < actual.bashCalls / 10)
     return `It changes only ${count(replaced)} of ${count(actual.bashCalls)} Bash outputs.`;

@@ -1,7 +1,8 @@
 import { lowerBoundNote, titleOf } from '../../advice/actual.ts';
-import type { Recommendation, Tried } from '../../advice/advice.ts';
-import { isPriced, type PolicyResult } from '../../advice/policy-result.ts';
+import type { PolicyResult } from '../../advice/policy-result.ts';
+import type { Recommendation } from '../../advice/recommend.ts';
 import type { Report } from '../../advice/report.ts';
+import type { Tried } from '../../advice/tried.ts';
 import { WORTHWHILE_SHARE } from '../../advice/verdict.ts';
 import { rangeBar } from '../../render/drawings.ts';
 import { count, money, shareOf, usd } from '../../render/format.ts';
@@ -31,8 +32,10 @@ import { policyNotes } from './policy-notes.ts';
 const SETTING_ROWS = 5;
 
 export function reportPage(report: Report, details: boolean): Page {
-  const { actual, policies, searched } = report;
+  const { actual, baseline, policies, searched } = report;
   const shown = searched && !details ? policies.filter(({ reference }) => !reference) : policies;
+  const settings = details ? report.settings : notableSettings(report);
+  const yourCall = settings.find(({ status }) => status === 'your-call');
   return [
     ...titleOf('', report),
     GAP,
@@ -40,10 +43,10 @@ export function reportPage(report: Report, details: boolean): Page {
     ...whyLine(actual),
     (details || actual.unpricedModels.length > 0) && lowerBoundNote(actual),
     GAP,
-    policyTable(shown, actual.costUsd, searched ? 'Hook' : 'Policy'),
+    policyTable(shown, baseline.costUsd, searched ? 'Hook' : 'Policy'),
     leaksLine(shown),
     GAP,
-    settingsTable(details ? report.settings : notableSettings(report)),
+    settingsTable(settings),
     GAP,
     ...(details
       ? detailsPage(report)
@@ -54,6 +57,7 @@ export function reportPage(report: Report, details: boolean): Page {
     ...observedNotes(report.observed, LABEL_WIDTH, details || !searched),
     GAP,
     ...doThis(report.recommendation, LABEL_WIDTH),
+    yourCall && labelled(dim('Your call'), code(yourCall.step), LABEL_WIDTH),
     line(
       dim(
         `Savings are estimates at API list prices${report.settings.length > 1 ? ', each on top of those chosen above it' : ''}. A subscription's limits may weigh requests differently.${details ? '' : ' Method: --details'}`,
@@ -62,29 +66,33 @@ export function reportPage(report: Report, details: boolean): Page {
   ];
 }
 
-export function doThis(recommendation: Recommendation, labelWidth: number, label = 'Do this'): Page {
-  const { why, step, policy, defaultsSavingUsd } = recommendation;
-  const isCommand = /^(hookreplay|claude) /.test(step);
-  const update = `Updating Claude Code saves about ${money(defaultsSavingUsd)}${policy === null ? '' : ' more'}: `;
+export function doThis(
+  { why, step, policy, updateSavingUsd }: Recommendation,
+  labelWidth: number,
+  label = 'Do this',
+): Page {
+  const isCommand = step.startsWith('hookreplay ');
+  const update = `Updating Claude Code saves about ${money(updateSavingUsd)}${policy === null ? '' : ' more'}: `;
   return [
     labelled(toned('accent', label), strong(why), labelWidth),
-    policy !== null && labelled('', isCommand ? code(step, 'accent') : `${step}.`, labelWidth),
-    defaultsSavingUsd > 0 && labelled('', [update, code('claude update', 'accent')], labelWidth),
+    isCommand
+      ? labelled('', code(step, 'accent'), labelWidth)
+      : policy !== null && labelled('', `${step}.`, labelWidth),
+    updateSavingUsd > 0 && labelled('', [update, code('claude update', 'accent')], labelWidth),
   ];
 }
 
-export function policyTable(policies: PolicyResult[], costUsd: number, title: string): Section {
-  const saving = (billUsd: number): number => shareOf(costUsd - billUsd, costUsd);
+export function policyTable(policies: PolicyResult[], baselineUsd: number, title: string): Section {
+  const share = (savingUsd: number | null): number => shareOf(savingUsd ?? 0, baselineUsd);
   // A bound would dwarf the ranges that matter.
   const ends = policies
     .filter(({ verdict }) => verdict !== null)
-    .flatMap(({ rangeUsd }) => Object.values(rangeUsd).map(saving));
+    .flatMap(({ worstSavingUsd, bestSavingUsd }) => [share(worstSavingUsd), share(bestSavingUsd)]);
   const has = (of: (result: PolicyResult) => number): boolean => policies.some((result) => of(result) > 0);
   const [blocks, adds] = [has((result) => result.blocks), has((result) => result.addedContexts)];
   const rows = policies.map((result): Row => {
-    const { verdict, reference, rangeUsd, blocksReads, denials, replaced } = result;
+    const { verdict, reference, savingUsd, blocksReads, denials, replaced } = result;
     const cell = (text: string): Span => toned(reference ? 'dim' : undefined, text);
-    const judged = isPriced(result);
     return {
       cells: [
         code(result.policy, reference ? 'dim' : undefined),
@@ -93,13 +101,13 @@ export function policyTable(policies: PolicyResult[], costUsd: number, title: st
         ...(adds ? [cell(count(result.addedContexts))] : []),
         cell(blocksReads ? count(result.leaks) : '–'),
         cell(replaced > 0 || !(blocksReads || result.guard || result.notes.length > 0) ? count(replaced) : '–'),
-        cell(judged ? usd(result.expectedUsd) : '–'),
-        judged
-          ? { ...savingInWords(saving(result.expectedUsd)), ...(reference && { tone: 'dim' }) }
+        cell(savingUsd === null ? '–' : usd(baselineUsd - savingUsd)),
+        savingUsd !== null
+          ? { ...savingInWords(share(savingUsd)), ...(reference && { tone: 'dim' }) }
           : dim(result.guard ? 'a guard' : 'unknown'),
         verdict === null
           ? ''
-          : rangeBar(saving(rangeUsd.worst), saving(rangeUsd.best), Math.min(...ends), Math.max(...ends)),
+          : rangeBar(share(result.worstSavingUsd), share(result.bestSavingUsd), Math.min(...ends), Math.max(...ends)),
       ],
     };
   });
@@ -128,10 +136,12 @@ function leaksLine(policies: PolicyResult[]): Section | undefined {
 
 /** All that is recommended, then the largest of the rest while there is room. */
 function notableSettings({ settings, actual }: Report): Tried[] {
-  const isKept = ({ status }: Tried): boolean => status === 'default' || status === 'recommended';
-  const kept = settings.filter(isKept);
-  const rest = settings.filter((row) => !isKept(row) && row.savingUsd >= actual.costUsd * WORTHWHILE_SHARE);
-  const names = rest.map(({ policy }) => policy.replace(/=[^,]*/g, ''));
+  const kept = settings.filter(({ status }) => status === 'recommended');
+  const rest = settings.filter(
+    (row) => /^(your-call|not-)/.test(row.status) && row.savingUsd >= actual.costUsd * WORTHWHILE_SHARE,
+  );
+  // Of the values that were turned down, one of each setting is enough.
+  const names = rest.map(({ policy, status }) => (status === 'your-call' ? policy : policy.replace(/=[^,]*/g, '')));
   const distinct = rest.filter((_, at) => names.indexOf(names[at] ?? '') === at);
   return [...kept, ...distinct.slice(0, Math.max(0, SETTING_ROWS - kept.length))];
 }

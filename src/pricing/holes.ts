@@ -1,7 +1,7 @@
 import { sum } from '../base/lists.ts';
 import type { Warning } from '../base/warnings.ts';
 import type { Compaction, Request, Session, Tariff } from '../session/session.ts';
-import { promptTokens, type Usage } from '../session/usage.ts';
+import { noUsage, promptTokens, type Usage } from '../session/usage.ts';
 import { costOf, type Prices, ratesAt } from './prices.ts';
 
 /**
@@ -30,6 +30,11 @@ export const HOLE_CAUSES = {
     many: 'declined attempts may be billed',
     unmeasured: false,
   },
+  'side-request': {
+    one: 'title or recap was not logged',
+    many: 'titles and recaps were not logged',
+    unmeasured: false,
+  },
 } as const;
 
 export type HoleCause = keyof typeof HOLE_CAUSES;
@@ -55,6 +60,8 @@ type Hint = Pick<Hole, 'hintUsd' | 'hintTokens'>;
 
 // Typical of real text; it only sizes a hint.
 const BYTES_PER_TOKEN = 3;
+// As Claude Code 2.1.358 sends them.
+const SIDE_INPUT_TOKENS = { title: 900, recap: 135 };
 
 /** Whether a request's tokens or price are unknown. A run's total can mend the bill, but no saving can be worked out. */
 export function isUnmeasured(request: Request, prices: Prices): boolean {
@@ -101,6 +108,7 @@ export function findHoles(session: Session, prices: Prices): Hole[] {
         hintUsd: costOf(prices.card(tariffOf(model, request)), usage),
       });
     }
+    for (const kind of request.sideRequests ?? []) add('side-request', sideRequestHint(kind, request, prices));
     for (const { result } of request.calls) {
       const launch = result?.launch;
       if (launch?.logged !== false || !isFirst(launch.agentId ?? launch)) continue;
@@ -142,6 +150,16 @@ function compactionHint({ preTokens }: Compaction, last: Request, summaryBytes: 
   const written = Math.round(summaryBytes / BYTES_PER_TOKEN);
   const rates = ratesAt(prices.card(last), read);
   return { hintTokens: read + written, hintUsd: read * rates.cacheRead + written * rates.output };
+}
+
+/** A title is asked for with little else. A recap reads the whole conversation from the cache. */
+function sideRequestHint(kind: 'title' | 'recap', last: Request, prices: Prices): Hint {
+  const usage = {
+    ...noUsage(),
+    input: SIDE_INPUT_TOKENS[kind],
+    cacheRead: kind === 'recap' ? promptTokens(last.prompt) : 0,
+  };
+  return { hintTokens: tokensOf(usage), hintUsd: costOf(prices.card(last), usage) };
 }
 
 function outputHint(request: Request, prices: Prices): Hint {

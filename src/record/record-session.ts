@@ -98,8 +98,9 @@ function sessionHeads({ requests, runs, projects, endedInError, cutOff, clearedM
     heads.set(sessionId, head);
     return head;
   };
-  for (const { thread, timeMs, clientVersion } of requests) {
+  for (const { thread, timeMs, clientVersion, firstSessionId } of requests) {
     const head = headFor(thread.sessionId);
+    if (head.firstMs === undefined && firstSessionId !== thread.sessionId) head.firstSessionId = firstSessionId;
     head.firstMs ??= timeMs;
     head.lastMs = timeMs ?? head.lastMs;
     head.clientVersion = clientVersion ?? head.clientVersion;

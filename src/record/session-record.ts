@@ -42,6 +42,8 @@ export interface SessionHead {
   cutOff?: true;
   /** When `/clear` opened it, in a client that was already running. */
   clearedMs?: number;
+  /** The session with which that client started, where its rows name it. */
+  firstSessionId?: string;
   /** The times of its own first and last requests, and the client that sent the last. */
   firstMs?: number;
   lastMs?: number;

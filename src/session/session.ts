@@ -134,6 +134,8 @@ export interface Request extends Tariff {
   compaction?: Compaction;
   /** A compaction after this response that no later request follows. */
   finalCompaction?: Compaction;
+  /** What the client asked for by itself after this response. No row holds the usage of those. */
+  sideRequests?: ('title' | 'recap')[];
   toolsChanged: boolean;
   /** Why the cache missed, where the row itself says. */
   missReason?: 'model' | 'system' | 'tools' | 'messages';
@@ -143,6 +145,8 @@ export interface Request extends Tariff {
   standing?: PromptPart[];
   branch?: string;
   clientVersion?: string;
+  /** The first session of the client process that sent it. Only a client at a terminal records that. */
+  firstSessionId?: string;
   skill?: string;
   effort?: string;
   added: AddedText;

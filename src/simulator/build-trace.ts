@@ -63,7 +63,7 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
       timeMs: timeMs ?? null,
       gapMs: unusedMs(request),
       prompt: setOffBy ? prompts.place(setOffBy.id, () => setOffBy) : -1,
-      branch: branch === undefined ? undefined : branches.place(branch, () => branch),
+      branch: branch === undefined || branch === 'HEAD' ? undefined : branches.place(branch, () => branch),
       edits: calls.some(({ tool }) => WRITING_TOOLS.has(tool)) || undefined,
       commits: calls.some(({ input }) => typeof input.command === 'string' && COMMITS.test(input.command)) || undefined,
       thinkingTokens: thinkingIn(request, request.usage.output) || undefined,
@@ -143,12 +143,16 @@ function laterPasses({ usage, prompt }: Request): Usage | null {
   return { ...rest, output: 0, webSearches: 0 };
 }
 
-/** Most of what a total adds to its rows is their true output, so it is shared by the size of each response. */
+/**
+ * Most of what a total adds to unfinished rows is their true output, so it is shared by the size of each response.
+ * Where the rows are whole it is summaries, titles, recaps and suggestions, which follow the main conversation's model.
+ */
 function shareUnlogged(runs: Run[]): Map<Request, Usage> {
   const shares = new Map<Request, Usage>();
   for (const run of runs) {
     for (const { model, usage } of run.unlogged) {
-      const peers = run.requests.filter((request) => request.model === model);
+      const all = run.requests.filter((request) => request.model === model);
+      const peers = all.some((peer) => peer.placeholderOutput) ? all : all.filter((peer) => !peer.thread.agentId);
       const bytes = sum(peers, ({ outputBytes }) => outputBytes + 1);
       for (const peer of peers) {
         const share = shares.get(peer) ?? noUsage();

@@ -57,7 +57,7 @@ export interface Turn {
   gapMs?: number;
   /** The prompt that set it off, as an index into the record's `prompts`; or -1. */
   prompt: number;
-  /** The same number for the same git branch. */
+  /** The same number for the same git branch. A detached head has none. */
   branch?: number;
   /** Its calls changed a file; or committed, pushed or handled a pull request. */
   edits?: true;

@@ -7,6 +7,8 @@ const RANKED: unknown[] = ['user', 'summary', 'ai-title', 'custom-title'];
 
 /** Keeps the best title that one file gives each session. */
 export class TitleReader {
+  /** The session ids that the model was asked to name. */
+  readonly generated: Set<string> = new Set();
   readonly #titles = new Map<string, Title>();
   readonly #summaries: { leafUuid: string | undefined; title: Title }[] = [];
 
@@ -16,6 +18,7 @@ export class TitleReader {
 
   read(row: Fields, quote: Quote | undefined): void {
     if (!quote) return;
+    if (row.type === 'ai-title') this.generated.add(quote.sessionId);
     const title = { ...quote, rank: RANKED.indexOf(row.type) };
     if (row.type === 'summary') this.#summaries.push({ leafUuid: asText(row.leafUuid), title });
     else this.#offer(title);

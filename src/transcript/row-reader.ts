@@ -117,6 +117,8 @@ export class RowReader {
     this.log.titles = this.#titles.finish((uuid) =>
       uuid === undefined ? this.#sessionId : this.#chain.find(uuid)?.thread.sessionId,
     );
+    for (const draft of this.log.drafts.values())
+      if (this.#titles.generated.delete(draft.request.thread.sessionId)) addSideRequest(draft, 'title');
     this.log.moments = this.#events?.finish() ?? [];
     return this.log;
   }
@@ -187,7 +189,10 @@ export class RowReader {
   #readSystem(row: Fields, at: Position): Position {
     const { subtype, timestamp } = row;
     if (subtype === 'local_command') return this.#withPrompt(row, at);
-    if (subtype === 'away_summary') return { ...at, recapAt: timestamp };
+    if (subtype === 'away_summary') {
+      if (!this.#chain.find(asText(row.uuid))) addSideRequest(this.log.drafts.get(at.responseId ?? ''), 'recap');
+      return { ...at, recapAt: timestamp };
+    }
     // The request is sent again after it.
     if (subtype === 'api_error') return { ...at, inputAt: timestamp };
     if (subtype === 'compact_boundary') {
@@ -266,6 +271,7 @@ export class RowReader {
         request.timeMs,
         Math.max(inputMs, this.log.drafts.get(at.responseId ?? '')?.endMs ?? 0),
       );
+    if (rank !== Rank.stream) request.firstSessionId = asText(row.session_id);
     request.skill = asText(row.attributionSkill);
     request.effort = asText(row.effort);
     request.branch = this.#branch || undefined;
@@ -367,4 +373,8 @@ export class RowReader {
   #warn(code: WarningCode): void {
     this.warnings.add(code, `${this.file.name}:${this.#line}`);
   }
+}
+
+function addSideRequest(after: Draft | undefined, kind: 'title' | 'recap'): void {
+  if (after) after.request.sideRequests = [...(after.request.sideRequests ?? []), kind];
 }

@@ -133,8 +133,24 @@ export class Script {
     return this.turns(...Array.from({ length: count }, () => []));
   }
 
-  compact() {
-    this.row({ type: 'system', subtype: 'compact_boundary', parentUuid: null, logicalParentUuid: this.#tip });
+  /** Lets time pass before the next row. */
+  wait(seconds) {
+    this.timeMs += seconds * 1000;
+    return this;
+  }
+
+  say(content, more = {}) {
+    return this.row({ type: 'user', message: { content }, ...more });
+  }
+
+  compact(compactMetadata = undefined) {
+    this.row({
+      type: 'system',
+      subtype: 'compact_boundary',
+      compactMetadata,
+      parentUuid: null,
+      logicalParentUuid: this.#tip,
+    });
     this.row({ type: 'user', isCompactSummary: true, message: { content: 'x'.repeat(3000) } });
     this.#cached = 8000;
     this.#added = 3000;

@@ -1,6 +1,15 @@
 /** The construct that hid a file from a hook that only looks for literal readers. */
 export type ShellShape =
-  'loop' | 'xargs' | 'find-exec' | 'nested-shell' | 'substitution' | 'glob' | 'text-tool' | 'git-show' | 'interpreter';
+  | 'loop'
+  | 'xargs'
+  | 'find-exec'
+  | 'nested-shell'
+  | 'substitution'
+  | 'glob'
+  | 'text-tool'
+  | 'git-show'
+  | 'interpreter'
+  | 'wrapper';
 
 /** A word that names files. Paths and patterns are absolute. */
 export type Operand =
@@ -28,6 +37,8 @@ export interface FileRead {
   shown: boolean;
   /** Lines come out as they are in the file, with no numbers or edits. */
   verbatim: boolean;
+  /** A filter changed the length of its lines, or also their number. */
+  alters?: 'lines' | 'layout';
   shape: ShellShape | undefined;
   /** It stands behind a program such as `rtk`, which the client's own rules do not see through. */
   wrapped?: boolean;

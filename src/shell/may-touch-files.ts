@@ -1,19 +1,28 @@
+import { FILTERS } from './filters.ts';
+import { FORMATTER_WRITES, FORMATTERS } from './programs.ts';
+
 // Programs that print, count or change files whatever their arguments, as readers.ts and programs.ts know them.
 const PROGRAMS =
-  'cat|less|more|bat|batcat|head|tail|nl|tac|sed|g?awk|tee|wc|rm|mv|cp|ln|truncate|patch|black|rustfmt|' +
-  'perl|ruby|prettier|biome|eslint|gofmt|goimports|ruff|rubocop|clang-format';
-const GIT_ACTIONS =
-  'show|cat-file|checkout|switch|restore|reset|pull|merge|rebase|apply|am|cherry-pick|revert|clean|stash';
+  'cat|less|more|bat|batcat|head|tail|nl|tac|sed|g?awk|tee|wc|rm|mv|cp|ln|truncate|patch|black|rustfmt|perl|ruby';
+const GIT_ACTIONS = 'checkout|switch|restore|reset|pull|merge|rebase|apply|am|cherry-pick|revert|clean|stash';
 
 const WORD_START = String.raw`(?<![\w.-])`;
 const WORD_END = String.raw`(?![\w./-])`;
 const PROGRAM = new RegExp(`${WORD_START}(?:${PROGRAMS})${WORD_END}`);
+const FORMATS = new RegExp(String.raw`(?:${FORMATTERS}).*\s(?:${FORMATTER_WRITES})\b`, 's');
+const SHOWS_BLOB = /\s(?:show|cat-file)\s.*:/s;
+// These print a file of their own only where no pipe feeds them.
+const FILTER = new RegExp(
+  String.raw`(?<!(?<![|\\])\| ?)${WORD_START}(?:(?:${FILTERS.join('|')})${WORD_END}|python\S* +-m +json\.tool|(?:e?grep|rg)(?: +-\S+)* +-(?:[A-Za-z]*v|-invert))`,
+);
+// A file as a command's input, and one that is read through rtk.
+const TAKES_FILE = /(?<!<)<(?!<)|(?:rtk|busybox)\s.*read/s;
 // Other interpreters only count when their inline code opens a file.
 const OPENS_FILE = /(?:open|Path|readFileSync|\.read|file_get_contents)\(/;
 const GIT_ACTION = new RegExp(`${WORD_START}(?:${GIT_ACTIONS})${WORD_END}`);
 // A filter with no file of its own, and redirections that write no file.
 const HARMLESS =
-  /\| *(?:(?:head|tail)(?: +-n ?\+?\d+| +-\d+)?|wc +-l) *(?=$|[;&|)\n])|[12&]?> *\/dev\/null(?=$|[\s;&|)])|2>&1(?=$|[\s;&|)])/g;
+  /\| *(?:(?:head|tail)(?: +-[nc] ?\+?\d+| +-\d+)?|wc +-l|cat) *(?=$|[;&|)\n])|[12&]?> *\/dev\/null(?=$|[\s;&|)])|2>&1(?=$|[\s;&|)])/g;
 // A filter whose only argument is its script. The script stays, in case those quotes are not what they seem.
 const SCRIPTED_FILTER = /\| *(?:sed(?: -[nEr])?|awk)(?= '[^'\s<]*' *(?:$|[;&|)\n]))/g;
 // A commit or pull request message, passed the way Claude Code is told to.
@@ -36,8 +45,11 @@ export function mayTouchFiles(command: string): boolean {
   return (
     words.includes('>') ||
     PROGRAM.test(words) ||
+    FORMATS.test(words) ||
+    FILTER.test(words) ||
+    TAKES_FILE.test(words) ||
     OPENS_FILE.test(words) ||
-    (words.includes('git') && GIT_ACTION.test(words)) ||
+    (words.includes('git') && (GIT_ACTION.test(words) || SHOWS_BLOB.test(words))) ||
     (GREP.test(words) &&
       MATCH_ALL.test(command) &&
       (/\s-\w*e/.test(words) || GREP.test(unquoted(command.replace(WORD_SEARCH, 'search')))))

@@ -44,7 +44,10 @@ export const SHELLS: ReadonlySet<string> = new Set(['sh', 'bash', 'zsh', 'dash',
 
 const GIT_REWRITES =
   /^(checkout|switch|restore|reset|pull|merge|rebase|apply|am|cherry-pick|revert|clean|mv|rm|stash)$/;
-const FORMATTERS = /^(prettier|biome|eslint|gofmt|goimports|ruff|rubocop|clang-format)$/;
+export const FORMATTERS = 'prettier|biome|eslint|gofmt|goimports|ruff|rubocop|clang-format';
+export const FORMATTER_WRITES = '--write|--fix|-w|-i|-a|format';
+const IS_FORMATTER = new RegExp(`^(${FORMATTERS})$`);
+const IS_WRITE = new RegExp(`^(${FORMATTER_WRITES})$`);
 
 /** The files that a program changes, or 'anything'. */
 export function writtenBy(program: string, args: Argument[]): Argument[] | 'anything' {
@@ -72,8 +75,8 @@ export function writtenBy(program: string, args: Argument[]): Argument[] | 'anyt
     case 'rustfmt':
       return 'anything';
     default: {
-      const formats = FORMATTERS.test(program) || FORMATTERS.test(args[0]?.value ?? '');
-      return formats && args.some(({ value }) => /^(--write|--fix|-w|-i|-a|format)$/.test(value)) ? 'anything' : [];
+      const formats = IS_FORMATTER.test(program) || IS_FORMATTER.test(args[0]?.value ?? '');
+      return formats && args.some(({ value }) => IS_WRITE.test(value)) ? 'anything' : [];
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { Range, ShellShape } from './analysis.ts';
+import type { FileRead, Range, ShellShape } from './analysis.ts';
 import {
   type Argument,
   hasOption,
@@ -18,6 +18,7 @@ export interface Reader {
   filesOnly?: boolean;
   /** It adds to each line, as `cat -n` does. */
   decorates?: boolean;
+  alters?: FileRead['alters'];
 }
 
 const EVERY_LINE = String.raw`(?:|\^|\$|\.\*?)`;
@@ -25,10 +26,10 @@ const MATCHES_ALL = new RegExp(`^${EVERY_LINE}$`);
 // Such a pattern, alone or joined to its -e.
 const MAY_MATCH_ALL = new RegExp(`^(?:-.*e)?${EVERY_LINE}$`, 's');
 
-const WHOLE: Range = { kind: 'whole' };
-const PART: Range = { kind: 'part' };
+export const WHOLE: Range = { kind: 'whole' };
+export const PART: Range = { kind: 'part' };
 
-/** Recognises a command that prints file contents. Searches, counts and other filters are not readers. */
+/** Recognises a command that prints file contents. Searches and counts are not readers. */
 export function asReader(program: string, args: Argument[]): Reader | undefined {
   switch (program) {
     case 'cat':
@@ -84,7 +85,7 @@ function plain(files: Argument[], range: Range): Reader {
   return { files: files.filter(({ value }) => value !== '-'), range, shape: undefined };
 }
 
-function textTool(files: Argument[], range: Range): Reader {
+export function textTool(files: Argument[], range: Range): Reader {
   return { ...plain(files, range), shape: 'text-tool' };
 }
 

@@ -1,6 +1,7 @@
 import type { CommandAnalysis, FileRead, Operand, ShellShape } from './analysis.ts';
+import { asFilter } from './filters.ts';
 import { programName, SHELLS, SILENT, unwrap, writtenBy } from './programs.ts';
-import { asInterpreter, asReader, type Reader } from './readers.ts';
+import { asInterpreter, asReader, PART, type Reader, WHOLE } from './readers.ts';
 import { append, emptyStream, otherStream, passThrough, type Stream } from './stream.ts';
 import { assign, operandsOf } from './variables.ts';
 import {
@@ -21,6 +22,7 @@ export interface Scope {
   shape: ShellShape | undefined;
   runs: FileRead['runs'];
   depth: number;
+  wrapped?: true;
 }
 
 export interface Input {
@@ -44,11 +46,12 @@ const XARGS_VALUED = ['-I', '-n', '-P', '-d', '-L', '-s', '-a', '-E', '--max-arg
 /** What one simple command prints. Nothing is executed. */
 export function runCommand(walker: Walker, words: Argument[], input: Input, scope: Scope): Stream {
   const name = words[0];
-  if (!name) return emptyStream();
+  // `$(<file)` is the shell's own `cat`.
+  if (!name) return input.file ? readInput(walker, '<', input, scope) : emptyStream();
   const args = words.slice(1);
   const { analysis } = walker;
   const program = programName(name);
-  analysis.commands.push(words.map(({ value }) => value));
+  if (!scope.wrapped) analysis.commands.push(words.map(({ value }) => value));
   const wrapped = unwrap(program, args);
   if (wrapped) return runCommand(walker, wrapped, input, walker.deeper(scope));
   if (!SILENT.has(program) && program !== 'echo' && program !== 'source' && program !== '.')
@@ -64,10 +67,8 @@ export function runCommand(walker: Walker, words: Argument[], input: Input, scop
   else if (/^(read|export|local|declare|unset)$/.test(program)) {
     for (const { value } of args) assign(scope.place, value.replace(/=.*/s, ''), undefined);
   } else if (program === 'popd') scope.place.cwd = undefined;
-  else if (program === 'tee')
-    return input.file
-      ? readFiles(walker, 'cat', { files: [], range: { kind: 'whole' }, shape: undefined }, input, scope)
-      : input.piped;
+  else if (program === 'tee') return input.file ? readInput(walker, 'cat', input, scope) : input.piped;
+  else if (program === 'rtk' || program === 'busybox') return proxy(walker, args, input, scope);
   else if (program === 'echo' || program === 'printf') return echo(program, args, scope);
   else if (program === 'xargs') return xargs(walker, args, scope);
   else if (program === 'find' || program === 'fd') return find(walker, args, scope);
@@ -79,7 +80,16 @@ export function runCommand(walker: Walker, words: Argument[], input: Input, scop
 
   const reader = asReader(program, args) ?? asInterpreter(program, args, input.text);
   if (reader) return readFiles(walker, program, reader, input, scope);
+  const filter = asFilter(program, args);
+  // After a pipe, a filter is taken to read the pipe alone. That spares most such commands a parse.
+  if (filter && !(input.piped.piped && filter.files.length > 0))
+    return readFiles(walker, program, filter, input, scope);
   return SILENT.has(program) ? emptyStream() : otherStream();
+}
+
+/** The file of a `<`, whole. */
+export function readInput(walker: Walker, program: string, input: Input, scope: Scope): Stream {
+  return readFiles(walker, program, { files: [], range: WHOLE, shape: undefined }, input, scope);
 }
 
 /** What a reader prints: its files, or else its input. */
@@ -104,8 +114,10 @@ export function readFiles(walker: Walker, program: string, reader: Reader, input
       range: reader.range,
       cap: Infinity,
       shown: false,
-      verbatim: !reader.decorates && !reader.shape && !program.startsWith('bat'),
+      verbatim: !reader.decorates && !reader.shape && !scope.wrapped && !program.startsWith('bat'),
+      alters: reader.alters,
       shape: scope.shape ?? reader.shape ?? hidden,
+      wrapped: scope.wrapped,
       runs: scope.runs,
       afterWrite:
         analysis.writesAnything ||
@@ -140,6 +152,22 @@ function echo(program: string, args: Argument[], scope: Scope): Stream {
   return known
     ? { ...emptyStream(), echoedLines: text.split('\n').length, echoedBytes: Buffer.byteLength(text) + 1 }
     : emptyStream();
+}
+
+/** `rtk read` prints files. `rtk proxy`, like `rtk` before a program that it has no filter for, runs the command as it is. */
+function proxy(walker: Walker, args: Argument[], input: Input, scope: Scope): Stream {
+  const inner = walker.deeper(scope, { shape: scope.shape ?? 'wrapper', wrapped: true, place: { ...scope.place } });
+  const { rest } = parseOptions(args, [], true);
+  if (rest[0]?.value === 'read') {
+    const parsed = parseOptions(rest.slice(1), ['-l', '--level', '-m', '--max-lines', '--tail-lines']);
+    const reader = { files: parsed.rest, range: parsed.options.length > 0 ? PART : WHOLE, shape: inner.shape };
+    return readFiles(walker, 'rtk', reader, input, inner);
+  }
+  const words = rest[0]?.value === 'proxy' ? parseOptions(rest.slice(1), [], true).rest : rest;
+  const [only] = words.length === 1 ? words : [];
+  const stream = only ? walker.script(only.value, inner, input.piped) : runCommand(walker, words, input, inner);
+  // Its own commands, such as `rtk test`, are not the programs of those names.
+  return stream.reads.length > 0 ? stream : otherStream();
 }
 
 function xargs(walker: Walker, args: Argument[], scope: Scope): Stream {

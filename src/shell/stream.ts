@@ -8,6 +8,8 @@ export interface Stream {
   other: boolean;
   echoedLines: number;
   echoedBytes: number;
+  /** It comes from the command before, in a pipeline. */
+  piped?: true;
 }
 
 export function emptyStream(): Stream {
@@ -27,19 +29,23 @@ export function append(stream: Stream, more: Stream): Stream {
 }
 
 /** Sends a stream through a reader that was given no file, as in `| head -20` or `| cat`. */
-export function passThrough(stream: Stream, { range, shape, decorates }: Reader): Stream {
+export function passThrough(stream: Stream, { range, shape, decorates, alters }: Reader): Stream {
+  if (alters && stream.reads.length === 0) return otherStream();
   for (const read of stream.reads) {
     if (shape || decorates) read.verbatim = false;
     read.shape ??= shape;
+    if (alters && read.alters !== 'layout') read.alters = alters;
     if (range.kind === 'whole') continue;
     const onlyOne = stream.reads.length === 1 && read.operands.length === 1 && read.operands[0]?.kind === 'file';
     const alone = onlyOne && !stream.other && stream.echoedLines === 0;
     if (alone && read.range.kind === 'whole' && read.cap === Infinity) read.range = range;
     else {
-      const most = linesInRange(range, Infinity) ?? Infinity;
-      read.cap = Math.min(read.cap, most);
+      read.cap = Math.min(read.cap, linesInRange(range, Infinity) ?? Infinity);
       // What is left of each file can no longer be counted, unless the stream is only cut at one end.
-      if (range.kind !== 'head' && range.kind !== 'tail') read.range = { kind: 'part' };
+      if (range.kind === 'head' || range.kind === 'tail') continue;
+      if (read.operands.length === 1 && read.operands[0]?.kind === 'file')
+        read.cap = Math.min(read.cap, linesInRange(read.range, Infinity) ?? Infinity);
+      read.range = { kind: 'part' };
     }
   }
   return range.kind === 'whole' ? stream : { ...stream, echoedLines: 0, echoedBytes: 0 };

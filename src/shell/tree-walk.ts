@@ -7,10 +7,18 @@ import {
   type Statement,
   type Word,
 } from 'unbash';
-import { type AnalysisProblem, type CommandAnalysis, MAX_COMMAND_DEPTH, MAX_COMMAND_WORDS } from './analysis.ts';
+import {
+  type AnalysisProblem,
+  type CommandAnalysis,
+  type FileRead,
+  MAX_COMMAND_DEPTH,
+  MAX_COMMAND_WORDS,
+} from './analysis.ts';
+import { echoesEachLine } from './line-loop.ts';
+import { WHOLE } from './readers.ts';
 import { route } from './redirections.ts';
-import { type Input, runCommand, type Scope, type Walker } from './run-command.ts';
-import { append, emptyStream, otherStream, type Stream } from './stream.ts';
+import { type Input, readInput, runCommand, type Scope, type Walker } from './run-command.ts';
+import { append, emptyStream, otherStream, passThrough, type Stream } from './stream.ts';
 import { assign, operandsOf } from './variables.ts';
 import { type Argument, readWord, toOperand } from './words.ts';
 
@@ -23,6 +31,8 @@ export class OverLimit extends Error {
 /** Follows a syntax tree as the shell would, noting what each part prints. */
 export class TreeWalk implements Walker {
   #words = 0;
+  /** File contents that were put in a variable, and may be printed later. */
+  readonly #held = new Map<string, FileRead[]>();
 
   constructor(readonly analysis: CommandAnalysis) {}
 
@@ -84,12 +94,16 @@ export class TreeWalk implements Walker {
       case 'Command':
         return this.#command(node, scope, piped);
       case 'Pipeline':
-        return node.commands.reduce(
-          (input, stage) => this.#node(stage, node.commands.length > 1 ? this.#subshell(scope) : scope, input),
-          piped,
-        );
+        return node.commands.reduce((input, stage, at) => {
+          if (at > 0) input.piped = true;
+          return this.#node(stage, node.commands.length > 1 ? this.#subshell(scope) : scope, input);
+        }, piped);
       case 'Redirected':
-        return this.#redirect(node.redirects, scope, piped, () => this.#node(node.command, this.deeper(scope), piped));
+        return this.#redirect(node.redirects, scope, piped, (input) => {
+          const shape = scope.shape ?? (node.command.type === 'While' ? 'loop' : 'nested-shell');
+          const given = input.file ? readInput(this, '<', input, { ...scope, shape }) : piped;
+          return this.#node(node.command, this.deeper(scope), given);
+        });
       case 'Subshell':
         return this.#list(node.body.commands, this.#subshell(scope), piped);
       case 'BraceGroup':
@@ -121,7 +135,9 @@ export class TreeWalk implements Walker {
       case 'While':
       case 'ArithmeticFor': {
         const body = [...(node.type === 'While' ? node.clause.commands : []), ...node.body.commands];
-        return this.#list(body, this.deeper(scope, { shape: scope.shape ?? 'loop', runs: 'maybe' }));
+        const stream = this.#list(body, this.deeper(scope, { shape: scope.shape ?? 'loop', runs: 'maybe' }));
+        if (piped.reads.length === 0 || node.type !== 'While' || !echoesEachLine(node)) return stream;
+        return append(stream, passThrough(piped, { files: [], range: WHOLE, shape: 'loop', alters: 'lines' }));
       }
       case 'Function':
       case 'Coproc': {
@@ -147,18 +163,30 @@ export class TreeWalk implements Walker {
     const substituted = emptyStream();
     for (const item of node.prefix) {
       if (item.type !== 'Assignment') continue;
-      const value = item.value.type === 'Word' ? this.#word(item.value, scope) : undefined;
+      const held = emptyStream();
+      const value = item.value.type === 'Word' ? this.#word(item.value, scope, held) : undefined;
+      if (!node.name) this.#held.set(item.name, held.other ? [] : held.reads);
       // Before a command's name, an assignment is for that command's environment only.
       if (!node.name)
         assign(scope.place, item.name, value && !item.append && scope.runs !== 'maybe' ? [value] : undefined);
     }
     const words = (node.name ? [node.name, ...node.args] : []).map((word) => this.#word(word, scope, substituted));
     const printsWords = words[0]?.value === 'echo' || words[0]?.value === 'printf';
+    if (printsWords) for (const word of words) append(substituted, this.#release(word));
     return this.#redirect(node.redirects, scope, piped, (input) => {
       const stream = runCommand(this, words, input, scope);
       // `echo "$(cat f)"` prints the file, where any other command only uses it.
       return printsWords && substituted.reads.length > 0 ? substituted : stream;
     });
+  }
+
+  /** The files in a word that is one variable, such as `$text` after `text=$(cat f)`. */
+  #release({ kind, value }: Argument): Stream {
+    const held = kind === 'variable' ? this.#held.get(value.replace(/^\$\{?|\}$/g, '')) : undefined;
+    const reads = (held ?? []).map((read): FileRead => ({ ...read, verbatim: false, alters: 'layout' }));
+    this.spend(reads.length);
+    this.analysis.reads.push(...reads);
+    return { ...emptyStream(), reads };
   }
 
   #word(word: Word | Command['args'][number], scope: Scope, substituted?: Stream): Argument {

@@ -19,7 +19,7 @@ export interface Place {
   variables: ReadonlyMap<string, Argument[]>;
 }
 
-const PLAIN_WORD = /^(?:[\w./:=,%-]+|'([^']*)'|"([^"$`\\]*)")$/;
+const PLAIN_WORD = /^(?:[\w./:=,%-]+|'([^']*)'|"((?:[^"$`\\]|\\[^"$`\\\n])*)")$/;
 
 const DYNAMIC: Operand = { kind: 'dynamic' };
 

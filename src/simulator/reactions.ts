@@ -3,6 +3,7 @@ import type { Withheld } from './change.ts';
 
 // After 26 real denials, a model that did not page made two searches of 3,000 characters in all, and read two windows of
 // 100 lines ("Tokens Are Cheap, Turns Are Not", github.com/hmassa14/TurnsNotTokens).
+// A search is priced by the text that comes back, which is the same from `grep` in Bash as from a Grep tool.
 const TARGETED = { searchTokens: 3000 / 2.33, lines: 200 };
 // In public transcripts it goes back after 40% of shortened outputs, and takes one in six of them whole.
 const WHOLE_SHARE_OF_RETURNS = 1 / 6 / 0.4;

@@ -34,9 +34,12 @@ export function observeOutput(
       if (operand.kind === 'dynamic') continue;
       const { path } = operand;
       if (absent.some((name) => path.endsWith(name))) timeline.observe(path, call, 'missing');
-      else if (read.shown) {
+      else if (read.shown && read.alters !== 'layout') {
         const sole = alone && read.operands.length === 1 && operand.kind === 'file' && read.shape !== 'loop';
-        const known = { ...(ran && upperBounds(read, output)), ...(sole && ran && lowerBounds(read, command, output)) };
+        const known = {
+          ...(ran && !read.wrapped && upperBounds(read, output)),
+          ...(sole && ran && lowerBounds(read, command, output)),
+        };
         // In a command that failed, the reader itself may be what failed. A loop may have skipped a file.
         if (Object.keys(known).length > 0)
           timeline[failed || read.shape === 'loop' ? 'suggest' : 'observe'](path, call, fileFacts(known));
@@ -63,13 +66,17 @@ function observeLineCounts(timeline: Timeline, call: number, command: CommandAna
 }
 
 /** A reader that printed less than it was allowed to has reached the end of its file. */
-function upperBounds({ range, cap }: FileRead, { lines, bytes, complete }: RawOutput): Partial<FileFacts> | undefined {
+function upperBounds(
+  { range, cap, alters }: FileRead,
+  { lines, bytes, complete }: RawOutput,
+): Partial<FileFacts> | undefined {
   const most = Math.min(cap, linesInRange(range, Infinity) ?? 0);
-  if (!complete) return most === Infinity && range.kind === 'whole' ? { maxBytes: Math.ceil(bytes * 1.01) } : undefined;
+  if (!complete)
+    return most === Infinity && range.kind === 'whole' && !alters ? { maxBytes: Math.ceil(bytes * 1.01) } : undefined;
   if (lines >= most) return undefined;
   const skipped = range.kind === 'span' ? range.from - 1 : range.kind === 'all-but-last' ? range.count : 0;
   // The client trims the final newline.
-  return skipped > 0 ? { maxLines: lines + skipped } : { maxLines: lines, maxBytes: bytes + 1 };
+  return skipped > 0 || alters ? { maxLines: lines + skipped } : { maxLines: lines, maxBytes: bytes + 1 };
 }
 
 function lowerBounds(read: FileRead, { echoed }: CommandAnalysis, output: RawOutput): Partial<FileFacts> | undefined {
@@ -85,6 +92,7 @@ function lowerBounds(read: FileRead, { echoed }: CommandAnalysis, output: RawOut
     // Trimming hides whether the file ended in a newline. Nearly all do.
     minNewlines: minLines,
     minBytes: Math.max(0, Math.floor(read.verbatim ? bytes : bytes - output.lines * NUMBER_PREFIX_BYTES)),
+    lineBytes: read.alters ? undefined : bytes / lines,
     text: all && read.verbatim ? output.text.replace(/\n?$/, '\n') : undefined,
   };
 }

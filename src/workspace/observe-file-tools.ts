@@ -12,8 +12,9 @@ function stateInView(view: FileView): FileState {
   if (view.kind !== 'text') return fileFacts({ seen: true, binary: view.kind === 'binary' });
 
   const { startLine, lines, bytes, fileNewlines: newlines, endsWithNewline } = view;
-  if (newlines === undefined) return fileFacts({ seen: true, minLines: startLine - 1 + lines, minBytes: bytes });
-  const counted = { seen: true, minNewlines: newlines, maxNewlines: newlines, minBytes: bytes };
+  const shown = { seen: true, minBytes: bytes, lineBytes: lines > 0 ? bytes / lines : undefined };
+  if (newlines === undefined) return fileFacts({ ...shown, minLines: startLine - 1 + lines });
+  const counted = { ...shown, minNewlines: newlines, maxNewlines: newlines };
   if (endsWithNewline === undefined) return fileFacts(counted);
   const total = newlines + (endsWithNewline ? 0 : 1);
   if (startLine > 1) return fileFacts({ ...counted, minLines: total, maxLines: total });
@@ -43,6 +44,7 @@ export function observeChange(timeline: Timeline, path: string, call: number, ch
       seen: true,
       binary: false,
       text,
+      lineBytes: before.lineBytes,
     });
   } else timeline.write(path, call, fileFacts({ seen: true }));
 }

@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
+import { sum } from '../base/lists.ts';
 import type { Files, Printed } from '../session/files.ts';
 import { type RawOutput, rawOutput } from '../session/raw-output.ts';
 import type { ToolResult } from '../session/session.ts';
-import { type CommandAnalysis, type FileRead, linesInRange, type ShellShape } from '../shell/analysis.ts';
+import { type CommandAnalysis, type FileRead, linesInRange, type Operand, type ShellShape } from '../shell/analysis.ts';
 
 /** The file contents in a call's raw output. */
 export interface PrintedFiles extends Printed {
-  shape: ShellShape | 'plain' | 'window';
+  shape: ShellShape | 'plain' | 'window' | 'other-program';
 }
 
 export function printedByRead(result: ToolResult | undefined, windowed: boolean): PrintedFiles {
@@ -50,6 +52,41 @@ export function printedByCommand(command: CommandAnalysis, output: RawOutput, fi
   };
 }
 
+/** Joins what the command shows with what its output does. They are about the same lines, so the larger counts. */
+export function withRecognised(
+  printed: PrintedFiles | undefined,
+  found: Printed | undefined,
+): PrintedFiles | undefined {
+  if (!found || !printed) return printed ?? (found && { ...found, shape: 'other-program' });
+  return {
+    minLines: Math.max(printed.minLines, found.minLines),
+    maxLines: Math.max(printed.maxLines, found.maxLines),
+    minBytes: Math.max(printed.minBytes, found.minBytes),
+    maxBytes: Math.max(printed.maxBytes, found.maxBytes),
+    whole: printed.whole || found.whole,
+    shape: found.minLines > printed.maxLines ? 'other-program' : printed.shape,
+  };
+}
+
+/** The bytes of a command's output that are known files, and that a rewrite of the command still prints as before. */
+export function bytesLeftAlone(command: CommandAnalysis, rewritten: CommandAnalysis, files: Files): number {
+  const left = [...rewritten.reads];
+  return sum(command.reads, (read) => {
+    const twin = read.shown ? left.findIndex((other) => isSameRead(read, other)) : -1;
+    if (twin < 0) return 0;
+    left.splice(twin, 1);
+    return linesOf(read, files).bytes;
+  });
+}
+
+/** A hook is given paths that start in its scratch tree, so only their ends are compared. */
+function isSameRead({ operands, ...read }: FileRead, { operands: others, ...other }: FileRead): boolean {
+  const pathOf = (operand: Operand | undefined): string => (operand && 'path' in operand ? operand.path : '');
+  return (
+    isDeepStrictEqual(read, other) && operands.every((operand, at) => pathOf(others[at]).endsWith(pathOf(operand)))
+  );
+}
+
 /** How many lines one reader printed, going by what is known of its files. */
 function linesOf(read: FileRead, files: Files): { least: number; most: number; bytes: number } {
   const part = { least: 0, most: 0, bytes: 0 };
@@ -61,7 +98,7 @@ function linesOf(read: FileRead, files: Files): { least: number; most: number; b
     for (const path of paths) {
       const facts = files.stat(path);
       if (facts === 'missing' && !read.afterWrite) continue;
-      const known = facts !== 'missing' && !read.afterWrite ? facts : undefined;
+      const known = facts !== 'missing' && !read.afterWrite && read.alters !== 'layout' ? facts : undefined;
       part.most += Math.min(
         read.cap,
         linesInRange(read.range, known?.maxLines ?? Infinity) ?? known?.maxLines ?? Infinity,
@@ -69,7 +106,8 @@ function linesOf(read: FileRead, files: Files): { least: number; most: number; b
       if (!known || read.runs === 'maybe') continue;
       const lines = Math.min(read.cap, linesInRange(read.range, known.minLines) ?? 0);
       part.least += lines;
-      if (known.maxBytes - known.minBytes <= 1) part.bytes += (known.minBytes * lines) / Math.max(1, known.minLines);
+      if (known.maxBytes - known.minBytes <= 1 && !read.alters)
+        part.bytes += (known.minBytes * lines) / Math.max(1, known.minLines);
     }
   }
   return part;

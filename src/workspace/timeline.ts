@@ -54,6 +54,14 @@ export class Timeline {
     });
   }
 
+  /** Each file that was seen, with the first call at which it is taken to exist. */
+  firstSeen(): [path: string, call: number][] {
+    return [...this.#epochs].flatMap(([path, epochs]) => {
+      const first = epochs.find(({ state }) => state !== 'missing' && state.seen);
+      return first ? [[path, first.from]] : [];
+    });
+  }
+
   /** Records what `call` showed of a file. It holds back to the last write, unless it contradicts what was known. */
   observe(path: string, call: number, seen: FileState): void {
     const era = this.#barriers.length;
@@ -135,6 +143,8 @@ function combine(a: FileState, b: FileState): FileState | undefined {
     seen: a.seen || b.seen,
     binary: a.binary || b.binary,
     text: a.text ?? b.text,
+    // The view that saw more bytes is the better sample.
+    lineBytes: a.minBytes > b.minBytes ? (a.lineBytes ?? b.lineBytes) : (b.lineBytes ?? a.lineBytes),
   });
 }
 

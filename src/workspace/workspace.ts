@@ -1,16 +1,18 @@
-import { isWindowed } from '../base/fields.ts';
+import { asText, isWindowed } from '../base/fields.ts';
 import { pushTo } from '../base/lists.ts';
 import { exactFacts, type Files, fileFacts, UNKNOWN_FILE } from '../session/files.ts';
 import { sizeInDenial } from '../session/marker.ts';
 import { type RawOutput, rawOutput } from '../session/raw-output.ts';
 import type { Session, Thread, ToolCall, ToolResult } from '../session/session.ts';
 import type { CommandAnalysis } from '../shell/analysis.ts';
-import { homeOf, resolvePath } from '../shell/paths.ts';
+import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
 import { resolveCall } from '../shell/resolve-call.ts';
+import { KnownFolders } from './known-folders.ts';
 import { type EditPlaces, laterEditCoverage } from './later-edits.ts';
 import { observeOutput, observeWrites } from './observe-command.ts';
 import { observeChange, observeRead } from './observe-file-tools.ts';
-import { type PrintedFiles, printedByCommand, printedByRead } from './printed-files.ts';
+import { type PrintedFiles, printedByCommand, printedByRead, withRecognised } from './printed-files.ts';
+import { type Excerpt, mayHoldFiles, type NamedFile, pathsIn, recogniseFiles } from './recognise-files.ts';
 import { Timeline } from './timeline.ts';
 
 /** One call, with its paths resolved and its command understood. */
@@ -31,7 +33,9 @@ export class Workspace {
   readonly #timeline = new Timeline();
   readonly #contexts: CallContext[] = [];
   readonly #edits = new Map<string, EditPlaces[]>();
+  readonly #excerpts = new Map<string, Excerpt>();
   readonly #coverage = new Map<string, (call: number) => number>();
+  #folders: KnownFolders | undefined;
 
   constructor(
     session: Session,
@@ -97,14 +101,42 @@ export class Workspace {
     return {
       stat: (path) => this.#timeline.at(path, moment) ?? (this.#mayExist(path, call) ? UNKNOWN_FILE : 'missing'),
       glob: (pattern) => this.#timeline.glob(pattern, moment),
+      folders: () => this.#foldersAt(moment),
     };
   }
 
   printedBy(call: ToolCall): PrintedFiles | undefined {
     const { command, output } = this.context(call);
     if (call.tool === 'Read') return printedByRead(call.result, isWindowed(call.input));
-    if (!command || command.reads.length === 0 || !call.result?.ran) return undefined;
-    return printedByCommand(command, output ?? rawOutput(call.result), this.filesAt(call));
+    if (!command || !call.result?.ran) return undefined;
+    const raw = output ?? rawOutput(call.result);
+    const printed = command.reads.length > 0 ? printedByCommand(command, raw, this.filesAt(call)) : undefined;
+    const text = asText(call.input.command) ?? '';
+    if ((printed && !command.otherOutput) || !mayHoldFiles(text, raw)) return printed;
+    return withRecognised(printed, recogniseFiles(raw, this.#namedIn(text, call, command)));
+  }
+
+  /** The known files that a command's text names, other than those that it writes. */
+  #namedIn(text: string, call: ToolCall, command: CommandAnalysis): NamedFile[] {
+    const { cwd, home } = this.context(call);
+    const paths = new Set(
+      [...pathsIn(text)].flatMap((word) =>
+        [cwd, command.cwdAfter].map((folder) => resolveToolPath(folder, home, word)),
+      ),
+    );
+    for (const operand of command.writes) if (operand.kind === 'file') paths.delete(operand.path);
+    return [...paths].flatMap((path) => {
+      const facts = this.#timeline.at(path, call.index);
+      return facts && facts !== 'missing' && facts.seen ? { facts, excerpt: this.#excerpts.get(path) } : [];
+    });
+  }
+
+  #foldersAt(moment: number): string[] {
+    this.#folders ??= new KnownFolders([
+      ...this.#timeline.firstSeen(),
+      ...this.#contexts.map(({ cwd }, call): [string, number] => [`${cwd}/.`, call]),
+    ]);
+    return this.#folders.at(moment);
   }
 
   /** Lines of a file within a window of the places that the session edited after `call`. */
@@ -132,6 +164,8 @@ export class Workspace {
     if (result.hook === 'denied') this.#observeDenial(call, result.text);
     if (!result.ran) return;
     if (path !== undefined && result.view) observeRead(timeline, path, call.index, result.view);
+    if (path !== undefined && result.view?.kind === 'text' && result.view.content)
+      this.#excerpts.set(path, { startLine: result.view.startLine, text: result.view.content });
     if (path !== undefined && result.change) {
       observeChange(timeline, path, call.index, result.change);
       pushTo(this.#edits, path, { call: call.index, places: result.change.places });

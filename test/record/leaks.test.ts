@@ -23,6 +23,34 @@ test.each([
   ['cat big.ts | sed -n 1,400p', 'text-tool'],
   ['git show HEAD~1:big.ts', 'git-show'],
   [`node -e "console.log(fs.readFileSync('big.ts','utf8'))"`, 'interpreter'],
+  ['jq . big.json', 'text-tool'],
+  ["jq -S '.data.items' big.json", 'text-tool'],
+  ['yq big.yaml', 'text-tool'],
+  ['python3 -m json.tool big.json', 'text-tool'],
+  ['cat big.json | python3 -m json.tool', 'text-tool'],
+  ["grep -Ev '^(#|$)' big.conf", 'text-tool'],
+  ['zcat big.gz | cut -c1-200', 'text-tool'],
+  ['cat big.ts | expand | fold -w 200', 'text-tool'],
+  ['tr -d "\\r" < big.ts', 'text-tool'],
+  ['dd if=big.ts 2>/dev/null', 'text-tool'],
+  ['echo "$(<big.ts)"', 'substitution'],
+  ['text=$(cat big.ts); printf "%s" "$text"', 'substitution'],
+  ['while read -r l; do echo "$l"; done < big.ts', 'loop'],
+  ['rtk read big.ts', 'wrapper'],
+  ['rtk -v proxy cat big.ts', 'wrapper'],
+  ['rtk proxy "head -n 400 big.ts"', 'wrapper'],
+  ['rtk nl big.ts | cut -c1-99', 'wrapper'],
+  ['for f in a b; do rtk read $f; done', 'loop'],
+  ['rtk proxy make test', null],
+  ['rtk git log', null],
+  ['make | cut -c1-200 | grep -v PASS | sort', null],
+  ['curl -s localhost | jq .', null],
+  ['echo "$BODY" | python3 -m json.tool', null],
+  ["jq '.[].name' big.json", null],
+  ['cut -d, -f2 big.csv', null],
+  ['sort big.ts | uniq -c', null],
+  ['while read -r l; do make "$l"; done < big.ts', null],
+  ['ls | while read f; do echo "$f"; done', null],
   ['seq 1 400', null],
   ['grep -n value big.ts', null],
   ['git show HEAD', null],
@@ -32,6 +60,51 @@ test.each([
   expect(await outcomeOf('haiku-shunt', peek, bash(command, source(400)))).toMatchObject({
     decision: 'allow',
     leak: shape,
+  });
+});
+
+test('a filter that changes the layout says nothing of the size of its file', async () => {
+  const outcomes = (
+    await replay(sessionOf(bash('head -2 a.json', source(2)), bash('jq . a.json', source(400))), ['spotify-shunt'])
+  ).calls;
+  expect(outcomes[0].policies['spotify-shunt'].decision).toBe('undetermined');
+});
+
+test("rtk's own commands are not taken for the silent programs of those names", async () => {
+  expect(await outcomeOf('spotify-shunt', bash('cd .; cat x.ts; rtk test make', source(500)))).toMatchObject({
+    leak: null,
+  });
+});
+
+const whole = read('big.ts', 400);
+const decorated = (decorate) => source(400).replace(/^.+/gm, decorate);
+let number = 0;
+
+test.each([
+  ['its text', whole, './show big.ts', source(400), 'leak'],
+  ['its text amid other output', whole, 'make && ./show ./big.ts', `built\n${source(400)}done`, 'leak'],
+  ['most of its text', read('big.ts', 900), `ruby -e 'puts IO.readlines("big.ts")[0,400]'`, source(400), 'leak'],
+  ['its text in colour', whole, 'pygmentize big.ts', decorated((line) => `\x1b[33m${line}\x1b[0m`), 'leak'],
+  ['its text with numbers', read('big.ts', 900), 'view big.ts', decorated((line) => `${++number}: ${line}`), 'leak'],
+  [
+    'a window of it',
+    read('big.ts', 400, { offset: 90, limit: 9 }),
+    'git blame big.ts',
+    decorated((line) => `ab12 (Al) ${line}`),
+    'leak',
+  ],
+  ['only its length', bash('wc -l big.ts', '400 big.ts'), './show big.ts', source(400), 'possibleLeak'],
+  ['other text of its length', whole, 'node big.ts', source(400, 'other'), undefined],
+  ['text that a window contradicts', read('big.ts', 400, { limit: 9 }), 'node big.ts', source(400, 'other'), undefined],
+  ['a short quotation', whole, 'lint big.ts', source(30) + source(400, 'other'), undefined],
+  ['its text, where the command does not name it', whole, 'make test', source(400), undefined],
+  ['its text, which the command wrote', whole, 'make | tee big.ts', source(400), undefined],
+  ['every line, found by a search', whole, 'grep value big.ts', source(400), undefined],
+  ['a diff of it', whole, 'git diff big.ts', `@@ -1,400 +0,0 @@\n${decorated((line) => `-${line}`)}`, undefined],
+])('output that holds %s', async (_, before, command, output, found) => {
+  expect(await outcomeOf('spotify-shunt', before, bash(command, output))).toMatchObject({
+    leak: found === 'leak' ? 'other-program' : null,
+    possibleLeak: found === 'possibleLeak' ? 'other-program' : null,
   });
 });
 

@@ -34,6 +34,26 @@ test.each([
   'cat f 2>&1 >/dev/null',
   '{ cat f; } > g',
   'x=$(cat f)',
+  'x=$(cat f); echo "$x"',
+  'echo "$(<f)"',
+  'x=$(<f); x=a; echo -n "$x"',
+  'cut -c1-5 f',
+  'cut -d= -f2- f',
+  'cat f | tr a-z A-Z | head -7',
+  'tr a-z A-Z < f',
+  'head -9 f | expand -t 4',
+  'sort -k 2 f',
+  'sort -o g f',
+  'rev f | rev',
+  'gzip -k f; gzip -dc f.gz',
+  'gzip f; zcat f.gz | tail -4',
+  'gzip f; gunzip f.gz',
+  '{ cat; } < f',
+  'while read -r l; do echo "$l"; done < f',
+  'cat f | while IFS= read -r l || [ -n "$l" ]; do printf "%s\\n" "$l"; done',
+  'while read; do echo "$REPLY"; done < f | head -3',
+  'while read l; do echo "$l" >> g; done < f',
+  'while read l; do [ -e "$l" ] && echo "$l"; done < f; true',
 ])('`%s` prints as many lines as bash does', (command) => {
   const printed =
     execFileSync('bash', ['-c', command], { cwd: scratch({ f: source(50) }), encoding: 'utf8' }).split('\n').length - 1;
@@ -72,7 +92,7 @@ test.each(['xargs -I{} grep {} f', 'xargs -I % grep -e % f', 'xargs -I{} grep -r
 );
 
 const PIECES = [
-  ...'cat head tail sed awk grep rg nl tac wc tee rm mv cp git show checkout stash xargs find -exec sh bash -c eval cd pushd sudo timeout echo python3 perl node prettier --write for in do done if then fi while'.split(
+  ...'cat head tail sed awk grep rg nl tac wc tee rm mv cp git show checkout stash xargs find -exec sh bash -c eval cd pushd sudo timeout echo python3 perl node cut jq zcat sort rtk proxy read gofmt -w -v -m json.tool prettier --write for in do done if then fi while'.split(
     ' ',
   ),
   ...[
@@ -137,10 +157,28 @@ const command = fc
 const nearlySkipped = fc
   .tuple(
     fc.constantFrom('', 'ls | ', 'ls |', 'cat a | ', "sh -c 'ls | ", 'eval "', 'xargs -I x ', 'x=1 '),
-    fc.constantFrom('sed', 'sed -n', 'awk', 'grep', 'grep -rn', 'egrep', 'rg', 'g"r"ep', '/bin/grep', 'head', 'wc -l'),
+    fc.constantFrom(
+      'sed',
+      'sed -n',
+      'awk',
+      'grep',
+      'grep -rn',
+      'egrep',
+      'rg',
+      'g"r"ep',
+      '/bin/grep',
+      'head',
+      'wc -l',
+      'cut',
+      'jq',
+      'python -m json.tool',
+      'git show',
+      'rtk read',
+      '| sort',
+    ),
     fc.array(
       fc.constantFrom(
-        ...`'p'|'1'|'p f'|'p<f'|''|"x"|x|f|.|^|-e|-e ''|-ie.|-A|-A2|--include=*.a|^x|2|-i|-5|<f|2>&1|;|'|"|$(grep . f)`.split(
+        ...`'p'|'1'|'p f'|'p<f'|''|"x"|x|f|.|^|-e|-e ''|-ie.|-A|-A2|--include=*.a|^x|2|-i|-v|-c 5|a:b|-5|<f|2>&1|;|'|"|$(grep . f)`.split(
           '|',
         ),
       ),

@@ -1,11 +1,13 @@
-import { asText } from '../../base/fields.ts';
+import { asFields, asText } from '../../base/fields.ts';
 import { sum } from '../../base/lists.ts';
 import type { NewText, Policy } from '../../policy-contract/policy.ts';
 import { canonicalModel } from '../../session/model.ts';
 import type { Request, Session, Thread, ToolResult } from '../../session/session.ts';
 import { resolvePath } from '../../shell/paths.ts';
+import { resolveCall } from '../../shell/resolve-call.ts';
 import type { Change, Withheld } from '../../simulator/change.ts';
 import { prefixTokens, RESULT_FRAMING_BYTES, resultWeight, type TokenSizes } from '../../simulator/token-sizes.ts';
+import { bytesLeftAlone } from '../../workspace/printed-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Plan } from '../plan.ts';
 import { isReplaced, type Judged, type Outcome } from './judge-calls.ts';
@@ -33,7 +35,7 @@ type Effect = Pick<Change, 'affectedTokens' | 'deltaTokens'> & { withheld?: With
 
 const NO_EFFECT: Effect = { affectedTokens: 0, deltaTokens: 0 };
 
-/** Turns a policy's outcomes into changes in tokens. With `bounding`, every output whose command it rewrote vanishes. */
+/** Turns a policy's outcomes into changes in tokens. With `bounding`, all output that a rewrite may change vanishes. */
 export function sizeChanges(
   steps: Step[],
   { outcomes, touched, answers }: Judged,
@@ -49,14 +51,18 @@ export function sizeChanges(
     const outcome = outcomes[index] as Outcome;
     const { decision, replacement } = outcome;
     const contextBytes = Buffer.byteLength(decision.context ?? '') + Buffer.byteLength(outcome.context ?? '');
-    const dropped =
-      (bounding && decision.rewrite === 'unpriced') || (neverSaved.size > 0 && readsAny(step, neverSaved));
+    const bounded = bounding && decision.rewrite === 'unpriced';
+    const dropped = bounded || (neverSaved.size > 0 && readsAny(step, neverSaved));
     const acts = decision.decision === 'deny' || isReplaced(outcome) || dropped || contextBytes > 0;
     // A hook that was installed at the time has had its effect on the recorded bill already.
     if (!result || result.hook !== undefined || !acts) continue;
 
     const scale = scaleOf(step, result, sizing.sizes);
-    const effect = dropped ? vanish(scale) : effectOf(step, result, outcome, scale, sizing);
+    const effect = bounded
+      ? vanishRewritten(step, result, decision.rewritten, scale)
+      : dropped
+        ? vanish(scale)
+        : effectOf(step, result, outcome, scale, sizing);
     // The calls that are not steered meet the other parts of the policy.
     const steered = dropped || replacement?.kind === 'vanished' ? 0 : outcome.steered;
     const rest = 1 - steered;
@@ -130,6 +136,13 @@ function scaleOf({ recorded }: Step, result: ToolResult, sizes: TokenSizes): Sca
 
 function vanish({ tokens }: Scale): Effect {
   return { affectedTokens: tokens, deltaTokens: -tokens };
+}
+
+/** A file that the rewritten command prints just as before stays. */
+function vanishRewritten({ call, files }: Step, result: ToolResult, input: unknown, scale: Scale): Effect {
+  const { command } = resolveCall(call.tool, asFields(input) ?? {}, call.cwd, call.home);
+  const kept = call.command && command && !result.shortened ? bytesLeftAlone(call.command, command, files) : 0;
+  return vanish(kept > 0 ? { ...scale, tokens: Math.max(0, result.bytes - kept) * scale.perByte } : scale);
 }
 
 function effectOf(

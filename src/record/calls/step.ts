@@ -48,6 +48,7 @@ export function prepareSteps(session: Session, workspace: Workspace): { steps: S
         project: recorded.cwd === '' ? cwd : (projects.get(sessionId) ?? cwd),
         cwd,
         home,
+        branch: request.branch,
         path,
         command,
         origin: { path: pathOf(source.file), line: source.line, resultLine: result?.source?.line },
@@ -75,7 +76,13 @@ export function prepareSteps(session: Session, workspace: Workspace): { steps: S
     const model = (next ?? session.requests[position - 1])?.model;
     const cwd = resolvePath('/', event.cwd);
     const project = event.cwd === '' ? cwd : (projects.get(thread.sessionId) ?? cwd);
-    const place = { project, cwd, home: homeOf(project), origin: { path: pathOf(source.file), line: source.line } };
+    const place = {
+      project,
+      cwd,
+      branch: event.branch,
+      home: homeOf(project),
+      origin: { path: pathOf(source.file), line: source.line },
+    };
     const contextWindow = contextWindowOf(model ?? '', largest);
     return { event, occasion: { name, fields, ...thread, model, contextWindow, timeMs: event.timeMs ?? 0, ...place } };
   });

@@ -1,5 +1,7 @@
 import { UsageError } from './usage-error.ts';
 
+export const HOUR_MS = 3_600_000;
+
 // Days are those of the process's time zone.
 
 /** `YYYY-MM-DD` */
@@ -7,6 +9,12 @@ export function dayOf(timeMs: number): string {
   const date = new Date(timeMs);
   const two = (part: number): string => String(part).padStart(2, '0');
   return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+}
+
+/** The day on which its week starts. */
+export function mondayOf(timeMs: number): string {
+  const date = new Date(timeMs);
+  return dayOf(date.setDate(date.getDate() - ((date.getDay() + 6) % 7)));
 }
 
 function startOfDay(day: string, flag: string, daysLater = 0): number {
@@ -23,15 +31,17 @@ export interface DateFlags {
   last?: string;
 }
 
-/** Whole days, both ends included. `--last` counts back from `--until`, or from today. */
+/** Whole days, both ends included. `--last` counts back from `--until`, or from today; in hours, from this moment. */
 export function dateRange({ since, until, last }: DateFlags, nowMs: number): { sinceMs?: number; untilMs?: number } {
   const untilMs = until === undefined ? undefined : startOfDay(until, '--until', 1);
   let sinceMs = since === undefined ? undefined : startOfDay(since, '--since');
   if (last !== undefined) {
-    const [, count, unit] = /^([1-9]\d{0,3})([dw])$/.exec(last) ?? [];
-    if (!count) throw new UsageError(`--last takes a number of days or weeks, such as 30d or 2w, not "${last}".`);
+    const [, count, unit] = /^([1-9]\d{0,3})([hdw])$/.exec(last) ?? [];
+    if (!count)
+      throw new UsageError(`--last takes a number of hours, days or weeks, such as 5h, 30d or 2w, not "${last}".`);
     if (since !== undefined) throw new UsageError('Give --since or --last, not both.');
-    sinceMs = startOfDay(until ?? dayOf(nowMs), '--until', 1 - Number(count) * (unit === 'w' ? 7 : 1));
+    if (unit === 'h') sinceMs = (untilMs ?? nowMs) - Number(count) * HOUR_MS;
+    else sinceMs = startOfDay(until ?? dayOf(nowMs), '--until', 1 - Number(count) * (unit === 'w' ? 7 : 1));
   }
   if (sinceMs !== undefined && untilMs !== undefined && sinceMs >= untilMs)
     throw new UsageError(`--since ${since} is after --until ${until}.`);

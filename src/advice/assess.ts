@@ -1,4 +1,5 @@
 import type { History } from '../history/history.ts';
+import { Pricer } from '../history/pricer.ts';
 import type { StoredSession } from '../history/stored-session.ts';
 import { type TotalBill, totalBill } from '../history/total-bill.ts';
 import { builtInPart, type PolicyPart } from '../policies/parse-policy.ts';
@@ -9,7 +10,6 @@ import { followedDenials, type ObservedHooks } from '../record/calls/tally-obser
 import { type Selection, SUMMARY_COST_USD } from '../record/plan.ts';
 import { selectsAll } from '../record/selection.ts';
 import { DEFAULT_PAGE_SHARE } from '../simulator/assumptions.ts';
-import { Pricer } from './pricer.ts';
 
 export interface PageShare {
   pageShare: number;

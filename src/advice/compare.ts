@@ -1,5 +1,6 @@
 // Every saving on every screen is worked out here: the baseline, less the bill with the change.
 import { sum } from '../base/lists.ts';
+import type { Effect } from '../history/pricer.ts';
 import { choiceOf, type PolicyPart } from '../policies/parse-policy.ts';
 import { stackParts } from '../policies/stack-parts.ts';
 import { OUTLOOKS, type Outlook } from '../policy-contract/setting.ts';
@@ -7,7 +8,6 @@ import type { LoadedPolicy } from '../record/load-policy.ts';
 import type { Scenario } from '../record/scenario.ts';
 import { type Conduct, REACTIONS, type Reaction } from '../simulator/assumptions.ts';
 import type { Assessment } from './assess.ts';
-import type { Effect } from './pricer.ts';
 
 /** What a change saves on top of the baseline and of some other parts. */
 export async function compare(

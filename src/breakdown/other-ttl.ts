@@ -1,5 +1,5 @@
-import type { Pricer } from '../advice/pricer.ts';
 import { sum } from '../base/lists.ts';
+import type { Pricer } from '../history/pricer.ts';
 import { cacheTtl } from '../policies/cache-ttl.ts';
 import { builtInPart, choiceOf } from '../policies/parse-policy.ts';
 import type { SessionView } from '../record/session-view.ts';

@@ -1,6 +1,6 @@
-import type { Pricer } from '../advice/pricer.ts';
 import { sum } from '../base/lists.ts';
 import type { History } from '../history/history.ts';
+import type { Pricer } from '../history/pricer.ts';
 import type { StoredSession } from '../history/stored-session.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
 import { simulateScenario } from '../record/scenario.ts';

@@ -3,6 +3,7 @@ import { Assessment } from '../advice/assess.ts';
 import type { ReportOptions } from '../advice/report.ts';
 import { neverRan } from '../advice/verdict.ts';
 import { EXIT_USAGE } from '../base/usage-error.ts';
+import type { Needs } from '../history/history.ts';
 import type { HookHealth } from '../policy-contract/policy.ts';
 import type { Plan } from '../record/plan.ts';
 import { selectsAll } from '../record/selection.ts';
@@ -10,8 +11,13 @@ import { DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
 import type { ReplayFlags } from './flags.ts';
 import { findTranscripts, readHistory } from './read-history.ts';
 
-export async function assessHistory(paths: string[], flags: ReplayFlags, plan: Plan): Promise<Assessment> {
-  return new Assessment(await readHistory(await findTranscripts(paths, flags), plan));
+export async function assessHistory(
+  paths: string[],
+  flags: ReplayFlags,
+  plan: Plan,
+  needs?: Needs,
+): Promise<Assessment> {
+  return new Assessment(await readHistory(await findTranscripts(paths, flags), plan, needs));
 }
 
 /** A hook that never ran has told nothing, so the command fails, after its report has shown why. */

@@ -4,7 +4,7 @@ import { dayOf } from '../base/days.ts';
 import { cacheFolder } from '../base/own-folders.ts';
 import { UsageError } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
-import type { History, HistoryOptions } from '../history/history.ts';
+import type { History, Needs } from '../history/history.ts';
 import { loadHistory } from '../history/load-history.ts';
 import type { Plan } from '../record/plan.ts';
 import { BILL_QUESTION } from '../record/tally-bill.ts';
@@ -62,7 +62,7 @@ export async function findTranscripts(
 export async function readHistory(
   { files, own, flags, warnings: earlier }: Transcripts,
   plan: Plan,
-  collecting: Pick<HistoryOptions, 'collector' | 'args' | 'withCommands'> = {},
+  needs: Needs = {},
 ): Promise<History> {
   const warnings = Warnings.of(earlier.list());
   if (files.some(({ bytes }) => bytes > HUGE_FILE_BYTES)) limitHeapGrowth();
@@ -70,7 +70,7 @@ export async function readHistory(
   process.once('exit', progress.clear);
   const caches = flags.cache !== false && !flags.demo;
   const history = await loadHistory(files, { ...userSettings(flags, own, warnings), ...plan }, warnings, {
-    ...collecting,
+    ...needs,
     jobs: flags.jobs,
     cacheFolder: caches ? cacheFolder() : undefined,
     workerScript: packagePath('dist/worker.js'),

@@ -12,18 +12,19 @@ import type { Collector } from '../record/replay-session.ts';
 
 const COLLECTORS: Collector<unknown, unknown>[] = [sampleCollector, casesCollector];
 
-const { plan, choices, collector: name, args, withCommands } = Tinypool.workerData as WorkerSetup;
-const prices = new Prices(plan.prices);
-const collector = COLLECTORS.find((candidate) => candidate.name === name);
-const loader = new PolicyLoader(plan, new Warnings());
-const policies = Promise.all(choices.map((choice) => loader.load(choice)));
-let last: Promise<unknown> = policies;
+const { choices, collector: name, ...setup } = Tinypool.workerData as WorkerSetup;
+const loader = new PolicyLoader(setup.plan, new Warnings());
+const reading = Promise.all(choices.map((choice) => loader.load(choice))).then((policies) => ({
+  ...setup,
+  policies,
+  prices: new Prices(setup.plan.prices),
+  collector: COLLECTORS.find((candidate) => candidate.name === name),
+}));
+let last: Promise<unknown> = reading;
 
 /** Batches wait their turn, so that one session is in memory at a time. */
 export default function readInWorker(batch: SessionFiles[]): Promise<Read[]> {
-  const reading = last.then(async () =>
-    readBatch(batch, { plan, prices, policies: await policies, collector, args, withCommands }),
-  );
-  last = reading;
-  return reading;
+  const done = last.then(async () => readBatch(batch, await reading));
+  last = done;
+  return done;
 }

@@ -9,7 +9,10 @@ import type { Reading } from './read-entry.ts';
 import type { SessionStore, StoreOptions } from './session-store.ts';
 import type { StoredSession } from './stored-session.ts';
 
-export type HistoryOptions = StoreOptions & Pick<Reading, 'collector' | 'args' | 'withCommands'>;
+/** What a command will ask of the sessions. Commands are parsed unless it says otherwise. */
+export type Needs = Pick<Reading, 'collector' | 'args' | 'withCommands' | 'searches'>;
+
+export type HistoryOptions = StoreOptions & Needs;
 
 /** What all views of the same transcripts share. */
 export interface Shelf {
@@ -84,7 +87,7 @@ export class History {
       policies.some(({ outcomesKey: key }) => key !== undefined && !session.hasOutcomes(key)),
     );
     const groups = lacking.map(({ files }) => files);
-    const fresh = await this.shelf.store.fetch(groups, { plan, prices, policies });
+    const fresh = await this.shelf.store.fetch(groups, { plan, prices, policies, withCommands: true });
     const replacing = new Map(lacking.map((session, at) => [session, fresh[at] as StoredSession]));
     this.sessions = this.sessions.map((session) => {
       const other = replacing.get(session);

@@ -7,7 +7,7 @@ import { holesOfSearch } from '../pricing/holes.ts';
 import { Prices, warnOfUnusedPrices } from '../pricing/prices.ts';
 import { PolicyLoader } from '../record/load-policy.ts';
 import type { Plan } from '../record/plan.ts';
-import { BILL_QUESTION } from '../record/tally-bill.ts';
+import { BILL_QUESTION, UNANALYSED_QUESTION } from '../record/tally-bill.ts';
 import { canonicalModel } from '../session/model.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { endsBefore, groupFiles } from '../transcript/group-files.ts';
@@ -45,7 +45,7 @@ async function readSelected(
   plan: Plan,
   warnings: Warnings,
   shelf: Shelf,
-  { collector, args, withCommands = true }: HistoryOptions,
+  { collector, args, withCommands = true, searches }: HistoryOptions,
 ): Promise<History> {
   const { store, loader } = shelf;
   const holes = holesOfSearch(warnings.list());
@@ -56,7 +56,9 @@ async function readSelected(
   const stacks = inPlace.length > 0 ? [[], ...plan.policies.map(({ parts }) => parts)] : [];
   const stacked = await Promise.all(stacks.map((parts) => loader.load(choiceOf(stackParts(inPlace, parts)))));
   const prices = new Prices(plan.prices);
-  const reading: Reading = { plan, prices, policies: [...named, ...stacked], collector, args, withCommands };
+  const policies = [...named, ...stacked];
+  const parses = withCommands || policies.some(({ outcomesKey }) => outcomesKey !== undefined);
+  const reading: Reading = { plan, prices, policies, collector, args, withCommands: parses, searches };
 
   const { sinceMs } = plan.selection;
   const all = groupFiles(files);
@@ -85,6 +87,7 @@ async function readSelected(
   const history = new History({ ...reading, policies: named }, sessions, shelf, warnings);
   history.holesOfSearch = holes;
   for (const bill of history.ask(BILL_QUESTION)) warnings.merge(bill.warnings);
+  if (parses) for (const found of history.ask(UNANALYSED_QUESTION)) warnings.merge(found);
   warnOfPolicies(history);
   return history;
 }

@@ -3,16 +3,16 @@ import { errorText } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
 import { needsText } from '../policies/parse-policy.ts';
 import type { Prices } from '../pricing/prices.ts';
-import { type Outcomes, recordOutcomes } from '../record/calls/record-outcomes.ts';
-import { policyQuestion } from '../record/calls/tally-policy.ts';
+import { recordOutcomes } from '../record/calls/record-outcomes.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
 import type { Plan } from '../record/plan.ts';
-import { recordSession } from '../record/record-session.ts';
-import { type Collector, judgeSession, prepareReplay } from '../record/replay-session.ts';
-import { BILL_QUESTION } from '../record/tally-bill.ts';
+import { needsCommands, recordSession } from '../record/record-session.ts';
+import { type Collector, judgeSession, prepareReplay, traceSession } from '../record/replay-session.ts';
+import { BILL_QUESTION, UNANALYSED_QUESTION } from '../record/tally-bill.ts';
 import { linkKeysOf } from '../session/link-keys.ts';
 import { readSession } from '../transcript/read-session.ts';
 import { type Entry, pack } from './entry.ts';
+import { priceFirstRound } from './first-round.ts';
 import { type SessionFiles, StoredSession } from './stored-session.ts';
 
 /** What to do with each session while its text is at hand. */
@@ -22,8 +22,10 @@ export interface Reading {
   policies: LoadedPolicy[];
   collector?: Collector<unknown, unknown>;
   args?: unknown;
-  /** Work out each call's program and files, even if no policy looks at calls. */
+  /** Parse commands and follow files. No policy can judge calls without that, and no setting needs it. */
   withCommands?: boolean;
+  /** The command will search for the best settings. */
+  searches?: boolean;
 }
 
 export interface Read {
@@ -45,56 +47,43 @@ export async function readEntry(
   }
 }
 
-async function read(
-  files: SessionFiles,
-  { plan, prices, policies, collector, args }: Reading,
-  onProgress?: (share: number) => void,
-): Promise<Read> {
+async function read(files: SessionFiles, reading: Reading, onProgress?: (share: number) => void): Promise<Read> {
+  const { plan, prices, policies, collector, args, withCommands } = reading;
   const warnings = new Warnings();
   const keepText = collector?.needsText === true || policies.some(({ choice }) => needsText(choice));
   const session = await readSession(files, warnings, keepText);
-  const replay = await prepareReplay(session, plan);
-  const { head, trace, details } = recordSession(replay, prices, warnings.list());
-  const ids = Float64Array.from(linkKeysOf(session), hash);
+  const replay = withCommands || needsCommands(session) ? await prepareReplay(session, plan) : undefined;
+  const record = recordSession(replay ?? traceSession(session, plan), prices, warnings.list());
   const entry: Entry = {
-    ids,
-    head: JSON.stringify(head),
-    trace: pack(trace),
-    details: pack(details),
-    hasCommands: true,
+    ids: Float64Array.from(linkKeysOf(session), hash),
+    head: JSON.stringify(record.head),
+    trace: pack(record.trace),
+    details: pack(record.details),
+    hasCommands: replay !== undefined,
     outcomes: {},
     answers: {},
   };
   const result: Read = { entry };
+  const stored = new StoredSession(files, result, plan.selection, prices, record);
 
-  const outcomes = new Map<string, Outcomes>();
-  const source = {
-    head,
-    trace: () => trace,
-    details: () => details,
-    outcomes: (key: string) => outcomes.get(key) as Outcomes,
-  };
-  const stored = new StoredSession(files, result, plan.selection, prices, source);
-  // A user's hook is slow, so it never meets a session that is not selected.
-  const judging = policies.filter(({ usersOwn }) => !usersOwn || stored.coverage !== 'none');
-  replay.policies = await judgeSession(replay, judging, onProgress);
-  for (const run of replay.policies) {
-    if (run.outcomesKey === undefined) continue;
-    outcomes.set(run.outcomesKey, recordOutcomes(replay, run));
-    const text = JSON.stringify(outcomes.get(run.outcomesKey));
-    if (run.usersOwn) result.usersOutcomes = { ...result.usersOutcomes, [run.outcomesKey]: text };
-    else entry.outcomes[run.outcomesKey] = text;
+  if (replay) {
+    // A user's hook is slow, so it never meets a session that is not selected.
+    const judging = policies.filter(({ usersOwn }) => !usersOwn || stored.coverage !== 'none');
+    replay.policies = await judgeSession(replay, judging, onProgress);
+    for (const run of replay.policies)
+      if (run.outcomesKey !== undefined)
+        stored.keepOutcomes(run.outcomesKey, recordOutcomes(replay, run), run.usersOwn);
   }
-
-  // Every command asks these. Here they need no decoding, and all threads share the work.
-  if (stored.coverage === 'all') {
-    stored.ask(BILL_QUESTION);
-    for (const policy of judging) if (!policy.usersOwn) stored.ask(policyQuestion(policy));
-    stored.settle();
-  }
-  if (collector && stored.coverage !== 'none') {
+  if (replay && collector && stored.coverage !== 'none') {
     const billedSteps = replay.steps.filter(({ recorded }) => stored.view.billed[recorded.request.index]);
     result.collected = collector.collect({ ...replay, billedSteps }, args);
+  }
+  // Here these need no decoding, and all threads share the work.
+  if (stored.coverage === 'all') {
+    stored.ask(BILL_QUESTION);
+    if (replay) stored.ask(UNANALYSED_QUESTION);
+    await priceFirstRound(stored, reading);
+    stored.settle();
   }
   return result;
 }

@@ -1,8 +1,9 @@
 import type { Prices } from '../pricing/prices.ts';
+import type { Outcomes } from '../record/calls/record-outcomes.ts';
 import type { Selection } from '../record/plan.ts';
 import { coverage } from '../record/selection.ts';
-import type { Head } from '../record/session-record.ts';
-import { type Question, type RecordSource, SessionView } from '../record/session-view.ts';
+import type { Head, SessionRecord } from '../record/session-record.ts';
+import { type Question, SessionView } from '../record/session-view.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
 import { type Entry, unpack } from './entry.ts';
 import type { Read } from './read-entry.ts';
@@ -27,9 +28,9 @@ export class StoredSession {
     private readonly selection: Selection,
     private readonly prices: Prices,
     /** The record itself, where it is still at hand. */
-    private readonly source?: RecordSource,
+    private readonly record?: SessionRecord,
   ) {
-    this.head = source?.head ?? JSON.parse(read.entry.head);
+    this.head = record?.head ?? JSON.parse(read.entry.head);
     this.coverage = coverage(this.head, selection);
   }
 
@@ -43,12 +44,12 @@ export class StoredSession {
   }
 
   get view(): SessionView {
-    const { entry, head, read } = this;
+    const { entry, head, read, record } = this;
     this.#view ??= new SessionView(
-      this.source ?? {
+      {
         head,
-        trace: () => unpack(entry.trace),
-        details: () => unpack(entry.details),
+        trace: () => record?.trace ?? unpack(entry.trace),
+        details: () => record?.details ?? unpack(entry.details),
         outcomes: (key) => JSON.parse(read.usersOutcomes?.[key] ?? (entry.outcomes[key] as string)),
       },
       this.selection,
@@ -60,6 +61,12 @@ export class StoredSession {
   /** Lets go of what was decoded. */
   release(): void {
     this.#view = undefined;
+  }
+
+  keepOutcomes(key: string, outcomes: Outcomes, usersOwn: boolean): void {
+    const text = JSON.stringify(outcomes);
+    if (usersOwn) this.read.usersOutcomes = { ...this.read.usersOutcomes, [key]: text };
+    else this.entry.outcomes[key] = text;
   }
 
   hasOutcomes(key: string): boolean {

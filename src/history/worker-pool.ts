@@ -10,6 +10,7 @@ export interface WorkerSetup {
   collector: string | undefined;
   args: unknown;
   withCommands: boolean | undefined;
+  searches: boolean | undefined;
 }
 
 export interface WorkerPool {

@@ -35,6 +35,8 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   const { files, warnings } = await findTranscripts(paths, flags);
   const history = await loadHistory(files, plan, warnings, {
     jobs: flags.jobs,
+    withCommands: false,
+    searches: flags.policy === undefined,
     cacheFolder: flags.cache && !flags.demo ? cacheFolder() : undefined,
     workerScript: packagePath('dist/worker.js'),
     // The caller's loaders and preloads are not for our workers, and --input-type would stop them.

@@ -11,11 +11,11 @@ import { findRereads } from './calls/find-rereads.ts';
 import { observeHooks } from './calls/observe-hooks.ts';
 import type { Step } from './calls/step.ts';
 import { findFacts } from './find-facts.ts';
-import type { Replay } from './replay-session.ts';
+import type { Replay, Traced } from './replay-session.ts';
 import type { CallRecord, Details, Head, QuoteRecord, SessionHead, SessionRecord } from './session-record.ts';
 
 /** Takes from a replay all that any command will ask of it, and leaves the text. */
-export function recordSession(replay: Replay, prices: Prices, warnings: Warning[]): SessionRecord {
+export function recordSession(replay: Traced | Replay, prices: Prices, warnings: Warning[]): SessionRecord {
   const { session, trace, plan } = replay;
   const runIndex = new Map<Run | undefined, number>(session.runs.map((run, index) => [run, index]));
   const details: Details = {
@@ -52,7 +52,7 @@ export function recordSession(replay: Replay, prices: Prices, warnings: Warning[
     ),
     calls: recordCalls(replay),
     holes: findHoles(session, prices),
-    observed: observeHooks(replay, plan.assumptions.leakLines),
+    observed: 'steps' in replay ? observeHooks(replay, plan.assumptions.leakLines) : [],
     titles: [...(session.titles?.values() ?? [])].map(placeOf),
     prompts: promptsOf(session.requests).values.map(placeOf),
     limitMessages: (session.limitMessages ?? []).map((each) => ({
@@ -64,7 +64,7 @@ export function recordSession(replay: Replay, prices: Prices, warnings: Warning[
   return { head: headOf(replay, details, warnings), trace, details };
 }
 
-function headOf({ session, trace }: Replay, details: Details, warnings: Warning[]): Head {
+function headOf({ session, trace }: Traced, details: Details, warnings: Warning[]): Head {
   const { requests, runs } = session;
   const times = [...requests, ...runs].map(({ timeMs }) => timeMs);
   const extreme = (values: (number | undefined)[], pick: (a: number, b: number) => number): number | null =>
@@ -110,27 +110,43 @@ function sessionHeads({ requests, runs, projects, endedInError, cutOff, clearedM
   return [...heads.values()];
 }
 
-function recordCalls({ steps, workspace, sizes, layouts }: Replay): CallRecord[] {
-  const rereads = findRereads(steps, workspace, layouts);
-  return steps.map((step) => {
-    const { id, tool, source, request, result, index } = step.recorded;
-    const { command, path } = step.call;
-    const program = programOf(step.call);
-    return {
+/** Whether its bill or its facts depend on what its commands read: after a hook's denial, or around a compaction. */
+export function needsCommands({ withShunt, calls, requests }: Session): boolean {
+  return (
+    withShunt.size > 0 || calls.some(({ result }) => result?.hook) || requests.some(({ compaction }) => compaction)
+  );
+}
+
+function recordCalls(replay: Traced | Replay): CallRecord[] {
+  const { session, sizes } = replay;
+  const calls = session.calls.map(
+    ({ id, tool, source, request, result, index }): CallRecord => ({
       id,
       turn: request.index,
       tool,
       source,
-      quotable: command !== undefined || path !== undefined,
+      quotable: false,
       bytes: result?.bytes ?? 0,
       tokens: sizes.results[index]?.tokens ?? 0,
       sizeMethod: result ? (sizes.results[index]?.method ?? 'default') : null,
-      program: program === undefined ? null : hash(program),
-      files: filesOf(step, workspace).map(hash),
-      reread: rereads.has(index),
-      problem: command?.problem ?? null,
-    };
+      program: null,
+      files: [],
+      reread: false,
+      problem: null,
+    }),
+  );
+  if (!('steps' in replay)) return calls;
+  const { steps, workspace, layouts } = replay;
+  const rereads = findRereads(steps, workspace, layouts);
+  steps.forEach((step, index) => {
+    const [call, { command, path }, program] = [calls[index] as CallRecord, step.call, programOf(step.call)];
+    call.quotable = command !== undefined || path !== undefined;
+    call.program = program === undefined ? null : hash(program);
+    call.files = filesOf(step, workspace).map(hash);
+    call.reread = rereads.has(index);
+    call.problem = command?.problem ?? null;
   });
+  return calls;
 }
 
 /** A command counts only when files are all that it prints. */

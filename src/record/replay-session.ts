@@ -12,13 +12,17 @@ import type { Plan } from './plan.ts';
 
 export interface PolicyReplay extends LoadedPolicy, Judged {}
 
-/** One session, with its calls judged by some policies. It still holds the session's text. */
-export interface Replay {
+/** One session laid out for the simulator. It still holds the session's text. */
+export interface Traced {
   plan: Plan;
   session: Session;
   sizes: TokenSizes;
   trace: Trace;
   layouts: Layout[];
+}
+
+/** The same with its commands parsed and its files followed, and its calls judged by some policies. */
+export interface Replay extends Traced {
   workspace: Workspace;
   steps: Step[];
   events: EventStep[];
@@ -34,14 +38,18 @@ export interface Collector<Collected, Args = undefined> {
   collect(replay: Replay & { billedSteps: Step[] }, args: Args): Collected;
 }
 
+export function traceSession(session: Session, plan: Plan): Traced {
+  const sizes = sizeTokens(session);
+  return { plan, session, sizes, ...buildTrace(session, sizes) };
+}
+
 /** Makes a session ready for any policy. None has judged it yet. */
 export async function prepareReplay(session: Session, plan: Plan): Promise<Replay> {
-  const sizes = sizeTokens(session);
-  const { trace, layouts } = buildTrace(session, sizes);
+  const traced = traceSession(session, plan);
   await breathe();
   const workspace = new Workspace(session, plan.assumptions.windowLines);
   await breathe();
-  return { plan, session, sizes, trace, layouts, workspace, ...prepareSteps(session, workspace), policies: [] };
+  return { ...traced, workspace, ...prepareSteps(session, workspace), policies: [] };
 }
 
 export async function judgeSession(

@@ -1,12 +1,13 @@
 import { keyOf } from '../base/hash.ts';
 import type { Options } from '../policy-contract/options.ts';
 import type { Setting } from '../policy-contract/setting.ts';
+import { promptTokens } from '../session/usage.ts';
 import type { Assumptions, Conduct } from '../simulator/assumptions.ts';
 import type { Edit, Rule } from '../simulator/edit.ts';
 import { type ReactionRule, reactionRule } from '../simulator/reaction-rule.ts';
 import { simulate } from '../simulator/simulate.ts';
 import type { SimulatedRequest } from '../simulator/simulated-request.ts';
-import { threadOf } from '../simulator/trace.ts';
+import { type Turn, threadOf } from '../simulator/trace.ts';
 import type { LoadedPolicy } from './load-policy.ts';
 import type { Question, SessionView } from './session-view.ts';
 
@@ -85,6 +86,8 @@ export interface SessionEffect {
   extraTurns?: number;
   netTokens?: number;
   compactions?: number;
+  /** The most that any prompt grew, selected or not, rounded up. */
+  growthTokens?: number;
 }
 
 export function scenarioQuestion(scenario: Scenario): Question<SessionEffect> {
@@ -100,8 +103,9 @@ export function scenarioQuestion(scenario: Scenario): Question<SessionEffect> {
         head.sessions.findIndex(({ sessionId }) => sessionId === thread.sessionId),
       );
       const deltaUsd = head.sessions.map(() => 0);
-      let [extraTurns, compactions] = [0, 0];
+      let [extraTurns, compactions, growth] = [0, 0, 0];
       requests.forEach((request, index) => {
+        growth = Math.max(growth, request.tokens - promptTokens((trace.turns[index] as Turn).usage));
         if (!billed[index]) return;
         const place = places[trace.turns[index]?.thread ?? 0] ?? 0;
         deltaUsd[place] = (deltaUsd[place] ?? 0) + request.deltaUsd;
@@ -113,6 +117,7 @@ export function scenarioQuestion(scenario: Scenario): Question<SessionEffect> {
         extraTurns: extraTurns || undefined,
         netTokens: netTokens || undefined,
         compactions: compactions || undefined,
+        growthTokens: Math.ceil(growth) || undefined,
       };
     },
   };

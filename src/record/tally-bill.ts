@@ -49,6 +49,18 @@ export interface SessionBill {
 
 export const BILL_QUESTION: Question<SessionBill> = { key: 'bill', topic: 'report', answer: tallyBill };
 
+/** Only for a record whose commands were parsed. */
+export const UNANALYSED_QUESTION: Question<Warning[]> = {
+  key: 'unanalysed',
+  topic: 'report',
+  answer({ details, billed }) {
+    const warnings = new Warnings();
+    for (const { turn, problem, source } of details.calls)
+      if (problem && billed[turn]) warnings.add('command-not-analysed', formatSource(source), problem);
+    return warnings.list();
+  },
+};
+
 export function noBillSums(): BillSums {
   return {
     costUsd: 0,
@@ -110,11 +122,10 @@ function tallyBill(view: SessionView): SessionBill {
   });
   sums.unreported += sum(billedRuns, ({ reportedUsd }) => Number(reportedUsd === null));
   sums.reportedCostUsd = sum(billedRuns, ({ reportedUsd }) => reportedUsd ?? 0);
-  for (const { turn, tool, problem, source } of details.calls) {
+  for (const { turn, tool } of details.calls) {
     if (!billed[turn]) continue;
     sums.calls++;
     if (tool === 'Bash') sums.bashCalls++;
-    if (problem) warnings.add('command-not-analysed', formatSource(source), problem);
   }
   if (hasDates(view.selection)) warnOfUndated(view, warnings);
 

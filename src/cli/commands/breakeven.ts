@@ -64,7 +64,7 @@ async function measure(
   flags: Flags,
   plan: Plan,
 ): Promise<{ measured: Partial<BreakEvenInputs>; warnings: Warning[]; used: string[] }> {
-  const history = await readHistory(await findTranscripts(paths, flags), plan);
+  const history = await readHistory(await findTranscripts(paths, flags), plan, { withCommands: false });
   const sums = history.ask(CARRY_QUESTION).reduce((total, more) => addNumbers(total, more), {} as CarrySums);
   return {
     measured: measuredInputs(sums),

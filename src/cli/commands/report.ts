@@ -18,7 +18,11 @@ export async function run(
   const live = flags.live
     ? await (await import('../measure-live.ts')).measureLive(transcripts, plan, flags)
     : undefined;
-  const history = await readHistory(transcripts, { ...plan, summaryTokens: live?.summaryTokens ?? {} });
+  const history = await readHistory(
+    transcripts,
+    { ...plan, summaryTokens: live?.summaryTokens ?? {} },
+    { withCommands: flags.html !== undefined, searches: flags.policy === undefined },
+  );
   const assessment = new Assessment(history);
   const report = { ...(await buildReport(assessment, reportOptions(paths, flags, plan))), live };
   await printResult(

@@ -17,7 +17,7 @@ export async function run(paths: string[], flags: ReplayFlags & { vary?: string[
     flags,
     variation.points.map(({ choice }) => choice),
   );
-  const assessment = await assessHistory(paths, flags, plan);
+  const assessment = await assessHistory(paths, flags, plan, { withCommands: false });
   const { name } = flags.redact ? await redactName(base) : base;
   const sweep = buildSweep(await buildReport(assessment, flags), name, variation);
   await printResult(sweep, assessment.history.warnings.list(), flags, sweepPage);

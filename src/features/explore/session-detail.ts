@@ -1,7 +1,7 @@
-import type { Pricer } from '../../advice/pricer.ts';
 import { type CallRow, callRows } from '../../breakdown/calls.ts';
 import { type Miss, missAt } from '../../breakdown/misses.ts';
 import { findSession } from '../../breakdown/story.ts';
+import type { Pricer } from '../../history/pricer.ts';
 import { Quoter } from '../../history/quote.ts';
 import { billedCalls } from '../../record/calls/describe-call.ts';
 import type { LoadedPolicy } from '../../record/load-policy.ts';

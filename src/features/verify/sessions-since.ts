@@ -1,6 +1,6 @@
 import type { Assessment } from '../../advice/assess.ts';
-import { deltaOf } from '../../advice/pricer.ts';
 import { keyOf } from '../../base/hash.ts';
+import { deltaOf } from '../../history/pricer.ts';
 import type { StoredSession } from '../../history/stored-session.ts';
 import { type CostOptions, meanCosts, resolveCosts } from '../../policies/compaction-costs.ts';
 import { parsePolicy } from '../../policies/parse-policy.ts';

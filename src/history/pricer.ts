@@ -1,7 +1,5 @@
 import { keyOf } from '../base/hash.ts';
-import { sum } from '../base/lists.ts';
-import type { History } from '../history/history.ts';
-import type { StoredSession } from '../history/stored-session.ts';
+import { once, sum } from '../base/lists.ts';
 import type { Circumstances, Outlook } from '../policy-contract/setting.ts';
 import { type PolicySums, policyQuestion } from '../record/calls/tally-policy.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
@@ -17,6 +15,8 @@ import {
 import type { Question } from '../record/session-view.ts';
 import type { Assumptions, Conduct } from '../simulator/assumptions.ts';
 import { type Facts, mergeFacts } from '../simulator/facts.ts';
+import type { History } from './history.ts';
+import type { StoredSession } from './stored-session.ts';
 
 /** What a policy does to the selected bill, under one outlook and one reaction. */
 export interface Effect {
@@ -30,15 +30,17 @@ export interface Effect {
   sessions: (SessionEffect | undefined)[];
 }
 
+export type SessionPricer = (session: StoredSession) => SessionEffect | undefined;
+
 /** Prices policies on a history. A session is simulated only under the parts that touch it, and once for each set of those. */
-export class Pricer {
+export class Pricer<Priced extends Pick<History, 'sessions' | 'prices'> = History> {
   readonly facts: Facts;
-  readonly #effects = new Map<string, Effect>();
+  readonly #effects = new Map<SessionPricer, Effect>();
   readonly #headlines = new Map<LoadedPolicy, [Effect, Effect]>();
-  readonly #sums = new Map<string | undefined, PolicySums[]>();
+  readonly #pricers = new Map<string, SessionPricer>();
 
   constructor(
-    readonly history: History,
+    readonly history: Priced,
     readonly assumptions: Assumptions,
   ) {
     this.facts = mergeFacts(history.sessions.map(({ head }) => head.facts));
@@ -46,9 +48,8 @@ export class Pricer {
 
   /** What it did to calls, in the order of `History.sessions`. */
   sums(policy: LoadedPolicy): PolicySums[] {
-    const sums = this.#sums.get(policy.outcomesKey) ?? this.history.ask(policyQuestion(policy));
-    this.#sums.set(policy.outcomesKey, sums);
-    return sums;
+    const question = policyQuestion(policy);
+    return this.history.sessions.map((session) => session.ask(question));
   }
 
   circumstances(given: string[], outlook: Outlook): Circumstances {
@@ -64,11 +65,23 @@ export class Pricer {
   }
 
   effect(policy: LoadedPolicy, outlook: Outlook, reaction: Conduct, counted: Counted = 'all'): Effect {
+    const price = this.sessionPricer(policy, outlook, reaction, counted);
+    return once(this.#effects, price, () => {
+      const sessions = this.history.sessions.map(price);
+      return {
+        deltaUsd: sum(sessions, deltaOf),
+        extraTurns: sum(sessions, (effect) => effect?.extraTurns ?? 0),
+        netTokens: sum(sessions, (effect) => effect?.netTokens ?? 0),
+        compactions: sum(sessions, (effect) => effect?.compactions ?? 0),
+        sessions,
+      };
+    });
+  }
+
+  /** Cases that come to the same simulation share one function. */
+  sessionPricer(policy: LoadedPolicy, outlook: Outlook, reaction: Conduct, counted: Counted = 'all'): SessionPricer {
     const scenario = this.scenario(policy, outlook, reaction, counted);
-    const { key } = scenarioQuestion(scenario);
-    const effect = this.#effects.get(key) ?? this.#simulate(policy, scenario, counted);
-    this.#effects.set(key, effect);
-    return effect;
+    return once(this.#pricers, scenarioQuestion(scenario).key, () => this.#pricerOf(policy, scenario, counted));
   }
 
   /** The two that the headline mixes. */
@@ -89,46 +102,45 @@ export class Pricer {
     return callScenario(policy, reaction, own ? { ...this.assumptions, worker } : this.assumptions, counted);
   }
 
-  #simulate(policy: LoadedPolicy, { calls, settings }: Scenario, counted: Counted): Effect {
+  #pricerOf(policy: LoadedPolicy, { calls, settings }: Scenario, counted: Counted): SessionPricer {
     // Without withheld text there is nothing to react to, and one simulation serves every reaction.
     const unreacting = this.#calls(policy, 'targeted', counted);
     const pagesDenied = calls?.reaction === 'page-denied';
     const paging = pagesDenied ? this.#calls(policy, 'page', counted) : calls;
-    const sums = calls ? this.sums(policy) : [];
     const forms = [undefined, unreacting, paging, calls];
+    const sumsQuestion = policyQuestion(policy);
     const questions = new Map<number, Question<SessionEffect>>();
-    const effect: Effect = { deltaUsd: 0, extraTurns: 0, netTokens: 0, compactions: 0, sessions: [] };
-    effect.sessions = this.history.sessions.map((session, at) => {
-      const own = sums[at];
+    const ask = (
+      session: StoredSession,
+      form: CallScenario | undefined,
+      touching: ResolvedSetting[],
+    ): SessionEffect => {
+      const code = settings.reduce(
+        (bits, setting) => bits * 2 + Number(touching.includes(setting)),
+        forms.indexOf(form),
+      );
+      return session.ask(once(questions, code, () => scenarioQuestion({ calls: form, settings: touching })));
+    };
+    return (session) => {
+      const own = calls && session.ask(sumsQuestion);
       const acts =
         own && (own.changes || policy.policy.overheadTokens || (counted === 'bounds' && own.unpricedRewrites));
       let form: CallScenario | undefined;
       if (acts && own.deniedChanges) form = own.lossyChanges ? calls : paging;
       else if (acts) form = own.lossyChanges && !pagesDenied ? calls : unreacting;
 
-      // A number for the form and the settings that touch this session.
-      let code = forms.indexOf(form);
-      for (const setting of settings) code = code * 2 + Number(form !== undefined || touches(setting, session));
-      if (code === 0) return undefined;
-      let question = questions.get(code);
-      if (!question) {
-        const touching = form ? settings : settings.filter((setting) => touches(setting, session));
-        question = scenarioQuestion({ calls: form, settings: touching });
-        questions.set(code, question);
-      }
-      const answer = session.ask(question);
-      effect.extraTurns += answer.extraTurns ?? 0;
-      effect.netTokens += answer.netTokens ?? 0;
-      effect.compactions += answer.compactions ?? 0;
-      effect.deltaUsd += deltaOf(answer);
-      return answer;
-    });
-    return effect;
+      const ofCalls = form && ask(session, form, []);
+      const facts = grown(session.head.facts, ofCalls?.growthTokens);
+      const touching = settings.filter(({ setting, options }) => setting.touches(facts, options));
+      return touching.length > 0 ? ask(session, form, touching) : ofCalls;
+    };
   }
 }
 
-function touches({ setting, options }: ResolvedSetting, { head }: StoredSession): boolean {
-  return setting.touches(head.facts, options);
+/** A hook can take a context over a window that the recording never reached. */
+function grown(facts: Facts, tokens: number | undefined): Facts {
+  const { peakTokens, olderClientPeakTokens: older } = facts;
+  return tokens ? { ...facts, peakTokens: peakTokens + tokens, olderClientPeakTokens: older && older + tokens } : facts;
 }
 
 export function deltaOf(effect: SessionEffect | undefined): number {

@@ -8,7 +8,7 @@ import type { Assessment } from './assess.ts';
 import { type Baseline, defaultsSavings, describeBaseline } from './baseline.ts';
 import { type Comparison, compare, compareWhole } from './compare.ts';
 import type { PolicyResult } from './policy-result.ts';
-import { bestOf, MIN_REQUESTS, MIN_SESSIONS, objectionBeside, TOO_LITTLE, type Trial, tryChange } from './rules.ts';
+import { bestOf, MIN_REQUESTS, MIN_SESSIONS, objectionBeside, type Trial, tryChange } from './rules.ts';
 import { search } from './search.ts';
 import { experimentStep, settingsOf, stepOf } from './steps.ts';
 import { describeTrial, type Tried } from './tried.ts';
@@ -57,7 +57,7 @@ export async function recommend(assessment: Assessment, plainApply = false): Pro
   }
   for (const trial of others)
     advice.settings.push(await describeTrial(assessment, trial, isYourCall(trial) ? 'your-call' : 'not-recommended'));
-  if (chosen.length === 0) return { ...advice, recommendation: await noChange(assessment, baseline, others) };
+  if (chosen.length === 0) return { ...advice, recommendation: await noChange(assessment, baseline) };
 
   const parts = chosen.reduce<PolicyPart[]>((below, trial) => stackParts(below, trial.parts), []);
   const what = `${advice.recommendedHooks.length === 0 ? 'Install no hook. ' : ''}${sentenceList(labels)}`;
@@ -86,7 +86,7 @@ export async function recommendAmong(assessment: Assessment, results: PolicyResu
     result.objection = savesMore ? objectionBeside(trial, winner.comparison) : (trial.objection ?? null);
   }
   if (!winner) {
-    const recommendation = await noChange(assessment, baseline, all);
+    const recommendation = await noChange(assessment, baseline);
     const [yourCall] = all.filter(isYourCall).filter(({ comparison }) => comparison.savingUsd > 0);
     if (all.length === 0 && results.length > 0) recommendation.why = `No advice: ${results[0]?.verdictReason}.`;
     else if (yourCall) {
@@ -127,7 +127,7 @@ async function change(assessment: Assessment, parts: PolicyPart[], what: string)
   };
 }
 
-async function noChange(assessment: Assessment, baseline: Baseline, trials: Trial[]): Promise<Recommendation> {
+async function noChange(assessment: Assessment, baseline: Baseline): Promise<Recommendation> {
   const { sums, observed } = assessment.bill;
   const defaults = await defaultsSavings(assessment);
   const inPlace = baseline.changes.filter(({ from, savingUsd }) => from === 'settings' && savingUsd > 0);
@@ -140,8 +140,7 @@ async function noChange(assessment: Assessment, baseline: Baseline, trials: Tria
   } else if (defaults.updateSavingUsd > 0)
     [why, step] = [`Update Claude Code. Beyond that, ${nothing}`, stepOf(assessment.defaultParts)];
   else if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) {
-    const tempting = trials.some(({ objection }) => objection === TOO_LITTLE);
-    why = `${tempting ? 'Change nothing yet' : 'Nothing to change so far'}. Come back later: advice needs ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests.`;
+    why = `Change nothing yet, and come back later: advice needs ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests.`;
     step = 'come back later';
   }
   const none = { policy: null, savingUsd: 0, worstSavingUsd: 0, extraCompactions: 0, settings: {} };

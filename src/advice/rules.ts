@@ -20,7 +20,6 @@ export interface Trial {
 // A setting outlives the session that suggested it.
 export const MIN_SESSIONS = 3;
 export const MIN_REQUESTS = 100;
-export const TOO_LITTLE = 'too little history';
 // Sums of floats that should cancel.
 const NOISE_USD = 1e-9;
 
@@ -73,7 +72,7 @@ function objectionTo(
   if (parts.some((part) => part.kind === 'built-in' && settingOf(part)?.advisable?.(part.options) === false))
     return 'too small to be known safe';
   if (worthUsd < 0) return tooLittleEach(savingUsd, comparison.extraCompactions);
-  if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) return TOO_LITTLE;
+  if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) return 'too little history';
   return losesOnAHalf(assessment, comparison) ? 'it lost on half the history' : undefined;
 }
 

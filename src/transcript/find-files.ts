@@ -18,6 +18,8 @@ import type { Warnings } from '../base/warnings.ts';
 import { fileErrorCause } from './read-rows.ts';
 
 export interface TranscriptFile {
+  /** Read no further than the last whole line within this many bytes, once unpacked. */
+  upTo?: number;
   /** Where to read it, with links resolved. */
   path: string;
   /** What to call it: the path as the user would reach it. */

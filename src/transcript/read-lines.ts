@@ -13,26 +13,28 @@ const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
 /** `text` is undefined for a line over the limit, and `offset` in a gzipped file. */
 type OnLine = (text: string | undefined, line: number, offset: number | undefined) => void;
 
-/** Streams a plain or gzipped file. */
-export async function readLines(file: string, onLine: OnLine): Promise<void> {
+/** Streams the lines of a plain or gzipped file that end within `upTo` bytes. */
+export async function readLines(file: string, onLine: OnLine, upTo: number = Infinity): Promise<void> {
   const descriptor = openSync(file, 'r');
   try {
     let size = readSync(descriptor, chunk);
     const gzipped = size >= 2 && chunk[0] === 0x1f && chunk[1] === 0x8b;
-    const splitter = new LineSplitter(gzipped ? (text, line) => onLine(text, line, undefined) : onLine);
+    const splitter = new LineSplitter(gzipped ? (text, line) => onLine(text, line, undefined) : onLine, upTo);
     if (gzipped) {
       const { createGunzip } = await import('node:zlib');
-      const { pipeline } = await import('node:stream/promises');
-      await pipeline(createReadStream(file), createGunzip({ chunkSize: CHUNK_BYTES }), async (pieces) => {
-        for await (const piece of pieces) splitter.push(piece);
-      });
+      const { pipeline } = await import('node:stream');
+      // An error of either stream ends the loop by being thrown there.
+      for await (const piece of pipeline(createReadStream(file), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})) {
+        splitter.push(piece);
+        if (splitter.isFull) break;
+      }
     } else {
-      for (; size > 0; size = readSync(descriptor, chunk)) {
+      for (; size > 0 && !splitter.isFull; size = readSync(descriptor, chunk)) {
         splitter.push(chunk.subarray(0, size));
         if (size === CHUNK_BYTES) await breathe();
       }
     }
-    splitter.end();
+    if (!splitter.isFull) splitter.end();
   } finally {
     closeSync(descriptor);
   }
@@ -57,9 +59,19 @@ class LineSplitter {
   #line = 0;
   #offset = 0;
 
-  constructor(private readonly onLine: OnLine) {}
+  constructor(
+    private readonly onLine: OnLine,
+    private room: number,
+  ) {}
 
-  push(bytes: Buffer): void {
+  /** Whether it was given more than it may read. */
+  get isFull(): boolean {
+    return this.room < 0;
+  }
+
+  push(piece: Buffer): void {
+    const bytes = piece.length > this.room ? piece.subarray(0, this.room) : piece;
+    this.room -= piece.length;
     if (this.#line === 0 && this.#pendingBytes === 0 && bytes.subarray(0, 256).includes(0)) {
       throw new NotTextError('it is binary or UTF-16, and transcripts are UTF-8');
     }

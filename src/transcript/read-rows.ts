@@ -16,6 +16,7 @@ export async function readRows(
   name: string,
   warnings: Warnings,
   onRow: (row: Fields, line: number, offset?: number, item?: number) => void,
+  upTo?: number,
 ): Promise<RowsOutcome> {
   let outcome: RowsOutcome = 'empty';
   let pretty: string[] = [];
@@ -70,7 +71,7 @@ export async function readRows(
   };
 
   try {
-    await readLines(path, onLine);
+    await readLines(path, onLine, upTo);
   } catch (error) {
     if (error instanceof NotTextError) warnings.add('not-text', name, error.message);
     else warnings.add('unreadable-file', name, fileErrorCause(error));

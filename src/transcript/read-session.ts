@@ -35,7 +35,7 @@ async function readFile(
 ): Promise<FileLog | undefined> {
   const own = new Warnings();
   const reader = new RowReader(file, own, keepText);
-  const outcome = await readRows(file.path, file.name, own, reader.read.bind(reader));
+  const outcome = await readRows(file.path, file.name, own, reader.read.bind(reader), file.upTo);
   if (outcome === 'empty') warnings.add('empty-file', file.name);
   else if (outcome === 'read' && !reader.recognised) {
     // One warning says more than one for each of its lines.

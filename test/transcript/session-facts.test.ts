@@ -155,3 +155,16 @@ test('a session that starts with /goal is named by its goal', async () => {
   script.rows[0].message.content = '<command-name>/goal</command-name>\n<command-args>Tidy up</command-args>';
   expect((await sessionIn({ 's1.jsonl': script.text() })).titles.get('s1').text).toBe('Tidy up');
 });
+
+test.each(['s1.jsonl', 's1.jsonl.gz'])('of %s only the start can be read, with no warning', async (name) => {
+  const script = new Script().idle(3);
+  const warnings = new Warnings();
+  const [file] = await findFiles(
+    [scratch({ [name]: name.endsWith('gz') ? gzipSync(script.text()) : script.text() })],
+    warnings,
+  );
+  const requestsWithin = async (upTo) => (await readSession([{ ...file, upTo }], warnings, false)).requests.length;
+  const size = script.text().length;
+  expect([await requestsWithin(size - 20), await requestsWithin(size)]).toEqual([2, 3]);
+  expect(warnings.list()).toEqual([]);
+});

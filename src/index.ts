@@ -18,7 +18,7 @@ export type {
   Traits,
   Wrapped,
 } from './policy-contract/policy.ts';
-export type { FileFacts, FileState } from './session/files.ts';
+export type { FileFacts, FileState, Printed } from './session/files.ts';
 export type { RawOutput } from './session/raw-output.ts';
 export type { CommandAnalysis, FileRead, Operand, Range, ShellShape } from './shell/analysis.ts';
 export * from './user-policy/policy-api.ts';

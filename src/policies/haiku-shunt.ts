@@ -1,6 +1,5 @@
 // Models Nicolas Brosse's haiku-shunt (github.com/nbrosse/haiku-shunt): a read that would return too much of a large
 // file is denied, and the model is offered a Haiku subagent, a window or a search. It gives up on anything dynamic.
-import { asLooseCount, isWindowed } from '../base/fields.ts';
 import { definePolicy } from '../policy-contract/define-policy.ts';
 import {
   allow,
@@ -13,9 +12,10 @@ import {
   NOT_MATCHED,
   SIZE_UNKNOWN,
 } from '../policy-contract/policy.ts';
+import { type Part, partOfRead, printedOf } from '../policy-contract/would-print.ts';
 import type { FileFacts, Files } from '../session/files.ts';
 import { MARKER, READER_AGENT } from '../session/marker.ts';
-import { type FileRead, linesInRange, type Range } from '../shell/analysis.ts';
+import type { FileRead } from '../shell/analysis.ts';
 
 type ShuntOptions = {
   minLines: number;
@@ -28,12 +28,7 @@ type ShuntOptions = {
   overheadTokens: number;
 };
 
-interface Candidate {
-  path: string;
-  range: Range;
-  cap: number;
-  whole: boolean;
-}
+type Candidate = Part & { path: string };
 
 interface CapState {
   denials: number;
@@ -78,13 +73,13 @@ function decide(call: Call, files: Files, options: ShuntOptions, host: Host): De
     let reason = 'small-read';
     if (file === 'missing') reason = 'missing-file';
     else if (!file || file.binary) reason = 'not-text';
-    else if (trips(candidate, file.minLines, file.minBytes, options)) {
+    else if (trips(candidate, file, 'min', options)) {
       const key = `${call.sessionId}\n${path}`;
       if (host.advance<CapState>(key, call.timeMs, (state, timeMs) => nextCapState(state, timeMs, options)).denied) {
         return { decision: 'deny', reason: 'large-read', message: denialMessage(path, file, options), path };
       }
       if (decision !== SIZE_UNKNOWN) decision = allow('deny-cap');
-    } else if (trips(candidate, file.maxLines, file.maxBytes, options)) decision = SIZE_UNKNOWN;
+    } else if (trips(candidate, file, 'max', options)) decision = SIZE_UNKNOWN;
     if (decision.reason === 'no-reader') decision = allow(reason);
   }
   return decision;
@@ -104,24 +99,22 @@ function passReason(reads: FileRead[]): string {
 }
 
 function candidatesOf({ path, input, command }: Call): Candidate[] {
-  if (!command) {
-    if (path === undefined) return [];
-    if (!isWindowed(input)) return [{ path, range: { kind: 'whole' }, cap: Infinity, whole: true }];
-    const from = Math.max(1, asLooseCount(input.offset) ?? 1);
-    const to = from - 1 + (asLooseCount(input.limit) || DEFAULT_READ_LIMIT);
-    return [{ path, range: { kind: 'span', from, to }, cap: Infinity, whole: false }];
-  }
+  if (!command) return path === undefined ? [] : [{ path, ...partOfRead(input, DEFAULT_READ_LIMIT) }];
   const candidates: Candidate[] = [];
   for (const { program, shown, shape, operands, range, cap } of command.reads) {
     const [operand] = operands;
     if (!shown || shape || !READERS.has(program) || operand?.kind !== 'file' || range.kind === 'part') continue;
-    candidates.push({ path: operand.path, range, cap, whole: range.kind === 'whole' && cap === Infinity });
+    candidates.push({ path: operand.path, range, cap });
   }
   return candidates;
 }
 
-function trips({ range, cap, whole }: Candidate, lines: number, bytes: number, options: ShuntOptions): boolean {
-  return exceeds(options, Math.min(cap, linesInRange(range, lines) ?? 0), bytes, whole);
+/** It goes by the lines that are printed, but by the bytes of the whole file. */
+function trips(part: Part, file: FileFacts, bound: 'min' | 'max', options: ShuntOptions): boolean {
+  const { minLines, maxLines, whole } = printedOf(file, part);
+  return bound === 'min'
+    ? exceeds(options, minLines, file.minBytes, whole)
+    : exceeds(options, maxLines, file.maxBytes, whole);
 }
 
 function nextCapState(
@@ -142,7 +135,7 @@ function denialMessage(path: string, file: FileFacts, { minLines }: ShuntOptions
     : `at least ${file.minLines} lines and ${file.minBytes} bytes`;
   return [
     `${MARKER} ${path} has ${size}. The limit here is ${minLines} lines a read, because all that you read is paid for again on every later turn. Take the cheapest way that answers your question:`,
-    '1. Search. If you are after a name, a string or a definition, use Grep on this file with line numbers and a few lines of context.',
+    '1. Search. If you are after a name, a string or a definition, run grep -n on this file in Bash, with -C3 for the lines around it.',
     `2. Read a window. Once you know where to look, or before you edit, call Read with an offset and a limit that cover only that part. About a hundred lines is usually enough.`,
     `3. Delegate. If you need the whole file understood or summarised, call the Agent tool with subagent_type "${READER_AGENT}", and give it the path and one precise question. It reads the file on a cheaper model and answers with line numbers.`,
     'Do not page through the whole file window by window, and do not print it by some other command. Either costs more than the read that was just stopped.',

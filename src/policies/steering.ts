@@ -13,7 +13,7 @@ export const steering = definePolicy<{ compliance: number; minLines: number; ove
   install: ({ minLines }) => ({
     kind: 'text',
     where: 'CLAUDE.md',
-    text: `Before reading a file of more than ${minLines} lines, search it with Grep, then Read only the part you need with offset and limit.`,
+    text: `Before reading a file of more than ${minLines} lines, search it with grep -n, then Read only the part you need with offset and limit.`,
   }),
   steer: (_call, { printed, isError }, { options }) =>
     printed && printed.minLines > options.minLines && !isError ? options.compliance : 0,

@@ -14,6 +14,7 @@ export interface DiskHost extends Host {
 
 /** The live plugin's memory: a private log of denials in the plugin's data folder, and the outputs that it keeps. */
 export function diskHost(
+  plugin: string,
   sessionId: string,
   transcriptPath: string | undefined,
   summarise: Host['summarise'],
@@ -31,7 +32,7 @@ export function diskHost(
     },
     // Appends are atomic, so parallel calls agree on one order, and each folds the events up to its own.
     advance<State>(key: string, timeMs: number, step: (state: State | undefined, timeMs: number) => State): State {
-      const folder = privateFolder('denials');
+      const folder = privateFolder(plugin, 'denials');
       const log = join(folder, `${sessionId.replace(/[^\w-]/g, '_').slice(0, 100)}.log`);
       if (!lstatSync(log, { throwIfNoEntry: false })) prune(folder);
       const [prefix, own] = [`${JSON.stringify(key)}\t`, `${nonce}${Math.random()}`];
@@ -48,15 +49,12 @@ export function diskHost(
   };
 }
 
-function dataFolder(): string {
-  return process.env.CLAUDE_PLUGIN_DATA || join(tmpdir(), `hookreplay-plugin-${process.getuid?.() ?? 'user'}`);
-}
-
-function privateFolder(name: string): string {
-  const folder = join(dataFolder(), name);
+function privateFolder(plugin: string, name: string): string {
+  const data = process.env.CLAUDE_PLUGIN_DATA || join(tmpdir(), `${plugin}-plugin-${process.getuid?.() ?? 'user'}`);
+  const folder = join(data, name);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   // In a shared temporary folder, someone else could have made it first.
-  for (const path of process.env.CLAUDE_PLUGIN_DATA ? [folder] : [dataFolder(), folder]) {
+  for (const path of process.env.CLAUDE_PLUGIN_DATA ? [folder] : [data, folder]) {
     const stats = lstatSync(path);
     if (!stats.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid))
       throw new Error(`${path} is not our own folder`);

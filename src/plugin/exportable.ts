@@ -8,5 +8,12 @@ export interface ExportedPart {
   source?: OwnPart['source'];
 }
 
+/** What the exported script is told. */
+export interface Exported {
+  /** The plugin's own name. */
+  name: string;
+  parts: ExportedPart[];
+}
+
 /** The global in which the first line of the exported script leaves its policy. */
 export const POLICY_GLOBAL = 'hookreplayPolicy';

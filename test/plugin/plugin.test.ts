@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { bytesBeforeCleaning } from '../../src/session/marker.ts';
+import { curatorPlus } from '../../src/policies/curator-plus.ts';
+import { bytesBeforeCleaning, isOurReader } from '../../src/session/marker.ts';
 import { cli, json } from '../support/cli.ts';
 import { mockApi } from '../support/mock-api.ts';
 import { audit, collect, replay } from '../support/replay.ts';
@@ -11,9 +12,9 @@ import { bash, recorded, sessionOf, source } from '../support/session.ts';
 const POLICY = 'haiku-shunt+curator-plus';
 const NOISE = '\x1b[32mcompiling\x1b[0m a module\n'.repeat(900);
 
-async function exported(policy) {
+async function exported(policy, ...more) {
   const folder = `${scratch()}/plugin`;
-  const { status, stdout, stderr } = await cli(['plugin', '--policy', policy, '--out', folder]);
+  const { status, stdout, stderr } = await cli(['plugin', '--policy', policy, '--out', folder, ...more]);
   expect([status, stdout], stderr).toEqual([0, expect.stringContaining(`claude --plugin-dir ${folder}`)]);
   return folder;
 }
@@ -135,6 +136,7 @@ describe('the exported hook', () => {
     expect([await stdoutOf(plugin, varied), api.requests]).toEqual([expect.stringContaining('Shortened'), []]);
     const summarising = await exported('curator-plus:stage2=true');
     expect(await stdoutOf(summarising, varied)).toMatch(/Summarised.*\nA summary\.\nTypeError: kept$/);
+    expect(api.requests.map(({ model }) => model)).toEqual([curatorPlus.options.model.default]);
     for (const trouble of ['overloaded', 'refuse'])
       expect(await stdoutOf(summarising, `${trouble}\n${varied}`)).toContain('Shortened');
   });
@@ -162,6 +164,45 @@ describe('hookreplay plugin', () => {
     const folder = `${scratch()}/plugin`;
     const { status, stdout, stderr } = await cli(['plugin', '--policy', policy, '--out', folder]);
     expect([status, stdout + stderr, existsSync(folder)]).toEqual([code, expect.stringContaining(text), false]);
+  });
+
+  test.each([[[]], [['--worker', 'sonnet-5']]])(
+    'the reader is the model that replay prices, given %j',
+    async (flags) => {
+      const folder = await exported('haiku-shunt', ...flags);
+      const { assumptions } = await json(['--demo', '--policy', 'haiku-shunt', ...flags]);
+      expect(assumptions.worker).toMatch(flags.length > 0 ? /^claude-sonnet-5$/ : /^claude-haiku-\d/);
+      expect(readFileSync(`${folder}/agents/bulk-reader.md`, 'utf8')).toContain(`\nmodel: ${assumptions.worker}\n`);
+    },
+  );
+
+  test("nothing that the model is told needs Grep or Glob, which the client's default tools lack", async () => {
+    const told = [
+      (await live().send(reading('big.ts'))).permissionDecisionReason,
+      readFileSync(`${plugin}/agents/bulk-reader.md`, 'utf8'),
+      (await cli(['plugin', '--policy', 'steering'])).stdout,
+    ];
+    for (const text of told) expect(text).toMatch(/^(?![\s\S]*\bG(rep|lob)\b)[\s\S]*\bgrep\b/);
+  });
+
+  test('under --name it is another plugin, with its own reader and its own memory', async () => {
+    const named = await exported('haiku-shunt:maxDenies=1', '--name', 'strict');
+    const manifest = (name) => JSON.parse(readFileSync(`${named}/.claude-plugin/${name}.json`, 'utf8'));
+    expect([manifest('plugin').name, manifest('marketplace').name]).toEqual(['strict', 'strict']);
+    const agent = `strict:${/^name: (.+)/m.exec(readFileSync(`${named}/agents/bulk-reader.md`, 'utf8'))[1]}`;
+    expect(isOurReader(agent)).toBe(true);
+
+    const env = { CLAUDE_PLUGIN_DATA: '', TMPDIR: scratch() };
+    const [first, second] = [live({}, plugin, env), live({}, named, env)];
+    const big = `${first.cwd}/big.ts`;
+    await first.send(reading(big));
+    expect((await second.send(reading(big))).permissionDecisionReason).toContain(`subagent_type "${agent}"`);
+    expect(await first.send(reading(big, { agent_id: 'a', agent_type: agent }))).toBeUndefined();
+  });
+
+  test.each(['My Shunt', '../up', 'a:b', ''])('refuses the name %j', async (name) => {
+    const { status, stderr } = await cli(['plugin', '--policy', POLICY, '--out', `${scratch()}/p`, '--name', name]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('--name takes')]);
   });
 
   test('replayed, the plugin cleans the same outputs as the built-in, and loses as little', async () => {
@@ -217,6 +258,7 @@ describe('under the real client', () => {
   ])('the bill under %s was within %f of the prediction, standing text included', async (reaction, tolerance) => {
     const { policies } = await replay(recorded('plugin-control'), [POLICY, plugin], {
       workerFloor: 3500,
+      worker: 'claude-haiku-4-5',
       workerGiven: true,
     });
     const errors = policies.map(({ simulatedUsd }) => simulatedUsd[reaction] / billOf(`plugin-${reaction}`) - 1);

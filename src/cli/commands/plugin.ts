@@ -1,19 +1,23 @@
 import { UsageError } from '../../base/usage-error.ts';
+import { Warnings } from '../../base/warnings.ts';
 import { exportPlugin } from '../../plugin/export-plugin.ts';
 import { pluginParts } from '../../plugin/plugin-files.ts';
 import { installOf } from '../../policies/install-of.ts';
 import { isDefined } from '../../policies/parse-policy.ts';
 import type { Install } from '../../policy-contract/install.ts';
 import { mergeSettings } from '../../policy-contract/merge-settings.ts';
+import { loadPolicy } from '../../record/load-policy.ts';
 import { printable } from '../../render/printable.ts';
 import { quoteWord } from '../../shell/quote.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { chooseOnePolicy, makePlan } from '../make-plan.ts';
+import { chooseOnePolicy, makePlan, pricedModel } from '../make-plan.ts';
 import { packagePath } from '../package-path.ts';
 
-export async function run(flags: ReplayFlags & { out?: string }): Promise<void> {
+export async function run(flags: ReplayFlags & { out?: string; name: string }): Promise<void> {
   const choice = chooseOnePolicy(flags, 'plugin');
-  await makePlan(flags, [choice]);
+  if (!/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(flags.name))
+    throw new UsageError('--name takes lower-case letters, digits and hyphens, such as my-shunt.');
+  const plan = await makePlan(flags, [choice]);
   for (const part of choice.parts) {
     const install = installOf(part);
     if (install.kind !== 'none') continue;
@@ -25,8 +29,13 @@ export async function run(flags: ReplayFlags & { out?: string }): Promise<void> 
   let opening = ['This needs no plugin.'];
   if (parts.length > 0) {
     if (flags.out === undefined) throw new UsageError('Say where to write the plugin with --out DIR.');
+    // A policy may name its own worker, and replay then prices that one.
+    const { worker } = (await loadPolicy(choice, plan, new Warnings())).policy;
     opening = exportPlugin({
       folder: flags.out,
+      name: flags.name,
+      worker:
+        flags.worker === undefined && worker ? pricedModel(worker, 'worker', plan.prices) : plan.assumptions.worker,
       policy: choice.name,
       parts,
       scriptsFolder: packagePath('dist/plugin'),

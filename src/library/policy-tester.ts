@@ -2,29 +2,30 @@ import { AssertionError } from 'node:assert';
 import * as z from 'zod';
 import { UsageError } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
-import { caseName, needsVersion2 } from '../cases/case.ts';
+import { asMeant, type Case, type CaseDecision, caseName, eventOf, versionTrouble } from '../cases/case.ts';
 import { readCaseFile } from '../cases/case-file.ts';
-import { type CaseRun, runCase } from '../cases/run-case.ts';
+import { CaseRunner } from '../cases/case-runner.ts';
+import type { CaseRun } from '../cases/run-case.ts';
 import { starterCases } from '../cases/starter.ts';
 import { makePlan } from '../cli/make-plan.ts';
 import { judge, type PlacedCase } from '../features/test/test-cases.ts';
-import { describeFailure } from '../features/test/test-page.ts';
+import { cautions, explainFailure, titleOf } from '../features/test/test-report.ts';
 import { type PolicyChoice, withOptions } from '../policies/parse-policy.ts';
-import type { Policy } from '../policy-contract/policy.ts';
-import { loadPolicy } from '../record/load-policy.ts';
 import { choosePolicy, type PolicyInput } from './choose-policy.ts';
-import type { HookOptions } from './replay-options.ts';
 import type { TestCase, TesterOptions, Tests } from './tester-options.ts';
 import { asTestCall, OPTIONS, toCase } from './to-case.ts';
 import { checkKeys, HOOK_OPTIONS, toFlags } from './to-flags.ts';
 
 type Test = PlacedCase & Pick<TestCase, 'options' | 'reason' | 'message'> & { title: string };
 
+const DECISIONS: CaseDecision[] = ['allow', 'deny', 'ask', 'block'];
 const TESTS = {
   files: z.record(z.string(), z.unknown()),
   options: OPTIONS,
   allow: z.array(z.unknown()),
   deny: z.array(z.unknown()),
+  ask: z.array(z.unknown()),
+  block: z.array(z.unknown()),
   caseFiles: z.array(z.string()),
   starter: z.boolean(),
 } satisfies Record<keyof Tests, z.ZodType>;
@@ -47,33 +48,44 @@ export class PolicyTester {
     checkKeys(tests, TESTS, name);
     const choice = withOptions(choosePolicy(policy, 'The second argument of run()'), tests.options ?? {});
     const groups = groupsOf(tests).filter(([, members]) => members.length > 0);
-    if (groups.length === 0) throw new UsageError(`${name} has no cases. Give allow, deny, caseFiles or starter.`);
+    if (groups.length === 0)
+      throw new UsageError(`${name} has no cases. Give allow, deny, ask, block, caseFiles or starter.`);
 
-    let usual: Promise<Policy> | undefined;
-    const policyFor = ({ options }: Test): Promise<Policy> => {
-      if (options) return load(withOptions(choice, options), hooks);
-      usual ??= load(choice, hooks);
-      return usual;
+    const cases = groups.flatMap(([, members]) => members.map((test) => test.case));
+    const warnings = new Warnings();
+    const runnerOf = async (chosen: PolicyChoice): Promise<CaseRunner> =>
+      new CaseRunner(chosen, await makePlan({ ...toFlags(hooks), testing: true }, [chosen]), warnings, cases);
+    let usual: Promise<CaseRunner> | undefined;
+    const said = new Set<string>();
+    const runTest = async (test: Test): Promise<void> => {
+      usual ??= runnerOf(choice);
+      const runner = await (test.options ? runnerOf(withOptions(choice, test.options)) : usual);
+      const run = await runner.run(test.case);
+      const notes = [
+        ...warnings.list().map(({ message, sources }) => `${message}: ${sources[0]}`),
+        ...cautions(run.health),
+      ];
+      for (const note of notes) if (!said.has(note) && said.add(note)) console.warn(`hookreplay: ${note}`);
+      check({ ...test, case: runner.local(test.case) }, run);
     };
     describe(name, () => {
       for (const [title, members] of groups)
         describe(title, () => {
-          for (const test of members)
-            it(test.title, async () => check(test, await runCase(await policyFor(test), test.case)));
+          for (const test of members) it(test.title, () => runTest(test));
         });
     });
   }
 }
 
-function groupsOf({ files, allow = [], deny = [], caseFiles = [], starter }: Tests): [string, Test[]][] {
-  const written = (expect: 'allow' | 'deny', cases: (string | TestCase)[]): Test[] =>
-    cases.map(asTestCall).map((test: TestCase, at) => {
+function groupsOf({ files, caseFiles = [], starter, ...lists }: Tests): [string, Test[]][] {
+  const written = (expect: CaseDecision): Test[] =>
+    (lists[expect] ?? []).map(asTestCall).map((test: TestCase, at) => {
       const source = `${expect}[${at}]`;
       const item = toCase(test, expect, files, source);
       return {
         source,
         case: item,
-        title: caseName(item),
+        title: titleFor(item),
         options: test.options,
         reason: test.reason,
         message: test.message,
@@ -85,8 +97,7 @@ function groupsOf({ files, allow = [], deny = [], caseFiles = [], starter }: Tes
     title: `${item.expect}: ${caseName(item)}`,
   }));
   return [
-    ['allow', written('allow', allow)],
-    ['deny', written('deny', deny)],
+    ...DECISIONS.map((expect): [string, Test[]] => [expect, written(expect)]),
     ...caseFiles.map((path): [string, Test[]] => [path, stored(path)]),
     ['starter', pack],
   ];
@@ -97,16 +108,14 @@ function stored(path: string): Test[] {
   if (cases.length === 0) throw new UsageError(`${path} holds no cases. Make some with: hookreplay capture`);
   return cases.map(({ line, case: item }) => {
     const source = `${path}:${line}`;
-    if (needsVersion2(item)) throw new UsageError(`${source}: "earlier" and "expectOutput" need "version":2.`);
-    return { source, case: item, title: `line ${line}: ${caseName(item)}` };
+    const trouble = versionTrouble(item);
+    if (trouble) throw new UsageError(`${source}: ${trouble}.`);
+    return { source, case: item, title: `line ${line}: ${titleFor(item)}` };
   });
 }
 
-async function load(choice: PolicyChoice, hooks: HookOptions): Promise<Policy> {
-  const warnings = new Warnings();
-  const { policy } = await loadPolicy(choice, await makePlan(toFlags(hooks), [choice]), warnings);
-  for (const { message, sources } of warnings.list()) console.warn(`hookreplay: ${message}: ${sources[0]}`);
-  return policy;
+function titleFor(item: Case): string {
+  return titleOf({ caseName: caseName(item), event: eventOf(item), branch: asMeant(item).branch });
 }
 
 function check(test: Test, run: CaseRun): void {
@@ -115,12 +124,11 @@ function check(test: Test, run: CaseRun): void {
   const fail = (problem: string, actual?: unknown, expected?: unknown): never => {
     throw new AssertionError({ message: `${test.source}: ${problem}`, actual, expected, stackStartFn: check });
   };
-  if (result.error) fail(`${describeFailure(result)}: ${result.error.output}`);
-  if (result.difference) fail(describeFailure(result), run.shown, test.case.expectOutput);
-  if (result.status !== 'passed') {
-    const hint = result.status === 'fixed' ? '. That is a fix: accept it with hookreplay test --update' : '';
-    fail(describeFailure(result) + hint, result.actual, result.expected);
-  }
+  const { error, difference, status } = result;
+  if (error) fail(explainFailure(result));
+  if (difference?.field === 'expectOutput') fail(explainFailure(result), run.shown, test.case.expectOutput);
+  if (difference) fail(explainFailure(result), difference.actualLine, difference.expectedLine);
+  if (status !== 'passed') fail(explainFailure(result), result.actual, result.expected);
   if (test.reason !== undefined && test.reason !== reason)
     fail(`expected the reason ${test.reason}, got ${reason}`, reason, test.reason);
   const wanted = test.message;

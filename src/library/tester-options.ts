@@ -1,4 +1,4 @@
-import type { CaseFile } from '../cases/case.ts';
+import type { CaseFile, Circumstances, Expectations } from '../cases/case.ts';
 import type { Options } from '../policy-contract/options.ts';
 import type { HookOptions } from './replay-options.ts';
 
@@ -23,7 +23,8 @@ export interface TestCall {
   exitCode?: number;
 }
 
-export interface TestCase extends TestCall {
+/** A call, or with `event` another occasion. What it shares with a case file means the same as there. */
+export interface TestCase extends TestCall, Circumstances, Omit<Expectations, 'expect'> {
   name?: string;
   /** The policy's options, for this case. */
   options?: Options;
@@ -35,12 +36,10 @@ export interface TestCase extends TestCall {
   reason?: string;
   /** What a denial must tell the model, in part. */
   message?: string | RegExp;
-  /** What the model must see of `output`. */
-  expectOutput?: string;
 }
 
 export interface Tests {
-  /** The files that exist in every `allow` and `deny` case. */
+  /** The files that exist in every case written here. */
   files?: Record<string, CaseFile>;
   /** The policy's options. */
   options?: Options;
@@ -48,6 +47,10 @@ export interface Tests {
   allow?: (string | TestCase)[];
   /** Calls that must be denied. */
   deny?: (string | TestCase)[];
+  /** Calls that the user must be asked about. */
+  ask?: (string | TestCase)[];
+  /** Prompts, stops and other events that must be blocked. */
+  block?: (string | TestCase)[];
   /** Files in the format of `hookreplay capture`. Each line is a test. */
   caseFiles?: string[];
   /** Add the starter pack of `hookreplay test --starter`. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../base/usage-error.ts';
-import { type Case, type CaseCall, type CaseDecision, DEFAULT_CWD, LATEST_VERSION } from '../cases/case.ts';
+import { type Case, type CaseCall, type CaseDecision, DEFAULT_CWD, versionFor } from '../cases/case.ts';
+import { CALL_EVENTS } from '../cases/case-events.ts';
 import { checkCase } from '../cases/case-schema.ts';
 import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
 import type { TestCall, TestCase, Tests } from './tester-options.ts';
@@ -31,7 +32,16 @@ const CASE = {
   repeat: later,
   reason: z.string(),
   message: z.union([z.string(), z.instanceof(RegExp)]),
+  event: later,
+  prompt: later,
+  source: later,
+  fields: later,
+  branch: later,
   expectOutput: later,
+  expectReason: later,
+  expectContext: later,
+  expectInput: later,
+  expectApproved: later,
 } satisfies Record<keyof TestCase, z.ZodType>;
 
 export function asTestCall<Given>(given: string | Given): Given | { command: string } {
@@ -47,11 +57,11 @@ export function toCase(test: TestCase, expect: CaseDecision, files: Tests['files
     checkKeys(call, { ...CALL, secondsBefore: later }, `${place}.earlier[${at}]`);
     return toCall(call, resolvePath(project, call.cwd ?? project), `${place}.earlier[${at}]`);
   });
-  const call = toCall(own, project, place);
-  return checkCase(
-    { ...call, version: LATEST_VERSION, files: { ...files, ...own.files }, earlier: before, expect },
-    place,
-  );
+  const isCall = own.event === undefined || CALL_EVENTS.includes(own.event) || (own.command ?? own.read) !== undefined;
+  const call = isCall ? toCall(own, project, place) : own;
+  const item = { ...call, files: { ...files, ...own.files }, earlier: before, expect } as Case;
+  // As in a file, a case means what it did before its version: a question counts as a denial until version 3.
+  return checkCase({ ...item, version: Math.max(2, versionFor(item)) }, place);
 }
 
 function toCall({ command, read, offset, limit, ...rest }: TestCall, cwd: string, place: string): Partial<CaseCall> {

@@ -1,6 +1,7 @@
 import { describe, expect, it, test } from 'vitest';
 import { definePolicy, deny, replaceOutput } from '../../dist/index.js';
 import { PolicyTester } from '../../dist/testing.js';
+import { everyEvent } from '../features/test/every-event.ts';
 import { scratchFile } from '../support/scratch.ts';
 import { policyFile, SHUNT } from './policies.ts';
 
@@ -44,6 +45,15 @@ tester.run(
     caseFiles: [scratchFile('cases.jsonl', line({ input: { command: 'rm y' }, expect: 'deny' }))],
   },
 );
+tester.run('a hook on every event', `${everyEvent()}/settings.json`, {
+  allow: [
+    { event: 'SessionStart', source: 'compact', files: { 'NOTES.md': { text: 'Kept.' } }, expectContext: 'Kept.' },
+    { command: 'npm test', expectInput: { command: '$HOOK_DIR/quiet.sh npm test' } },
+  ],
+  deny: [{ command: 'git push', name: 'a question still counts as a denial' }],
+  ask: ['git push'],
+  block: [{ event: 'UserPromptSubmit', prompt: 'to production', expectReason: 'by hand' }],
+});
 
 /** What each declared test ends with. */
 async function outcomes(policy, tests) {

@@ -2,13 +2,15 @@ import { availableParallelism } from 'node:os';
 import { whileLocked } from '../../base/file-lock.ts';
 import { sum } from '../../base/lists.ts';
 import { UsageError } from '../../base/usage-error.ts';
+import { Warnings } from '../../base/warnings.ts';
 import { checkOutput } from '../../base/write-output.ts';
 import { caseOutput, readCaseFileIfAny, toLines, writeCaseFile } from '../../cases/case-file.ts';
+import { CaseRunner } from '../../cases/case-runner.ts';
 import { errorIn } from '../../cases/run-case.ts';
 import { captureCases, withoutRepeats } from '../../features/capture/capture.ts';
 import { capturePage } from '../../features/capture/capture-page.ts';
 import { casesCollector } from '../../features/capture/collect-cases.ts';
-import type { LoadedPolicy } from '../../record/load-policy.ts';
+import type { PolicyChoice } from '../../policies/parse-policy.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { flagInputs } from '../input-files.ts';
 import { chooseOnePolicy, makePlan } from '../make-plan.ts';
@@ -16,7 +18,10 @@ import { printResult } from '../print.ts';
 import { scrubFor } from '../privacy.ts';
 import { findTranscripts, readHistory } from '../read-history.ts';
 
-export async function run(paths: string[], flags: ReplayFlags & { out: string; nearMisses: number }): Promise<void> {
+export async function run(
+  paths: string[],
+  flags: ReplayFlags & { out: string; nearMisses: number; examples: number },
+): Promise<void> {
   const plan = await makePlan(flags, [chooseOnePolicy(flags, 'capture')]);
   const transcripts = await findTranscripts(paths, flags);
   // A case file that is kept among the transcripts is found with them, but it is no input.
@@ -25,12 +30,14 @@ export async function run(paths: string[], flags: ReplayFlags & { out: string; n
   checkOutput(output);
   readCaseFileIfAny(flags.out);
 
-  const { sessions, policies, warnings } = await readHistory(transcripts, plan, { collector: casesCollector });
+  const { sessions, warnings } = await readHistory(transcripts, plan, { collector: casesCollector });
   const found = sessions.map(({ collected }) => collected as ReturnType<typeof casesCollector.collect>);
   const error = found.map(({ health }) => errorIn(health)).find((each) => each?.problem === 'not-started');
   if (error) throw new UsageError(`A hook could not be started: ${(await scrubFor(error, flags)).output}`);
-  const options = { nearMisses: flags.nearMisses, jobs: flags.jobs ?? availableParallelism() };
-  const captured = await captureCases(found, (policies[0] as LoadedPolicy).policy, options);
+  const options = { ...flags, jobs: flags.jobs ?? availableParallelism() };
+  // The replay has warned of all that there is in the hooks' files.
+  const runner = new CaseRunner(plan.policies[0] as PolicyChoice, plan, new Warnings());
+  const captured = await captureCases(found, runner, options);
 
   const { added, ...counts } = await whileLocked(flags.out, async () => {
     const { lines, cases } = readCaseFileIfAny(flags.out);

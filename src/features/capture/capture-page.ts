@@ -10,6 +10,11 @@ export interface CaptureReport extends Omit<Captured, 'added'> {
   undetermined: number;
 }
 
+const WORDS: Record<string, [string, string]> = {
+  'near-miss': ['near miss', 'near misses'],
+  context: ['that adds context', 'that add context'],
+};
+
 export function capturePage({
   path,
   kept,
@@ -21,13 +26,13 @@ export function capturePage({
   undetermined,
 }: CaptureReport): Page {
   const kinds = Object.entries(addedByKind).map(([kind, times]) =>
-    counted(times, kind.replace('-', ' '), kind === 'near-miss' ? 'near misses' : undefined),
+    counted(times, WORDS[kind]?.[0] ?? kind.replace('-', ' '), WORDS[kind]?.[1]),
   );
   const left = [
     repeats > 0 && counted(repeats, 'repeat'),
     undetermined > 0 && `${count(undetermined)} undetermined`,
     notReproduced > 0 && `${count(notReproduced)} that do not reproduce alone and masked`,
-    crashed > 0 && `${count(crashed)} on which the hook crashed or timed out`,
+    crashed > 0 && `${count(crashed)} on which the hook gave no valid answer`,
   ].filter(Boolean);
   return [
     labelled('Added', [`${counted(added, 'case')} to `, code(path), kinds.length > 0 && `: ${kinds.join(', ')}`], 8),

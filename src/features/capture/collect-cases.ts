@@ -1,23 +1,28 @@
-import { sum } from '../../base/lists.ts';
-import type { Case, CaseCall, CaseFile } from '../../cases/case.ts';
-import type { HookHealth, Thresholds } from '../../policy-contract/policy.ts';
+import type { Case, CaseCall } from '../../cases/case.ts';
+import type { EventAnswer, HookHealth, Thresholds } from '../../policy-contract/policy.ts';
 import type { Outcome } from '../../record/calls/judge-calls.ts';
-import type { Step } from '../../record/calls/step.ts';
+import type { EventStep, Step } from '../../record/calls/step.ts';
 import type { Collector } from '../../record/replay-session.ts';
-import type { FileFacts } from '../../session/files.ts';
+import { selectsAll, selectsTime } from '../../record/selection.ts';
 import { namedFiles } from '../../user-hooks/named-files.ts';
-import { standInSize } from '../../user-hooks/stand-in.ts';
 import { PastCalls } from './past-calls.ts';
+import { callOf } from './recorded-call.ts';
 
-/** A recorded call that may become a case. It still holds names, contents and secrets. */
+/** A recorded call or event that may become a case. It still holds names, contents and secrets. */
 export interface Candidate {
   case: Case;
   /** Calls before it that a hook with a memory may need. */
   earlier: CaseCall[];
+  /** The branch that it was made on, which a guard may need. */
+  branch: string | undefined;
+  /** Its program, its tool or its event. A sample covers as many as it can. */
+  subject: string;
 }
 
 export interface Candidates {
   candidates: Candidate[];
+  /** Calls that a hook saw and left alone. They are near misses if it acted on others of their subject. */
+  leftAlone: Candidate[];
   userNames: string[];
   /** Calls that are no candidates, because the hook gave no answer. */
   crashed: number;
@@ -25,14 +30,28 @@ export interface Candidates {
   health: HookHealth | undefined;
 }
 
-const NEAR_SHARE = 0.7;
-const NO_ANSWER = /^hook-(crashed|timed-out)$/;
+/** What a hook may do on nearly every call, so that only some examples are kept. */
+export const SAMPLED = ['rewrite', 'approval', 'context'];
 
-/** The leaks, denials and near misses of the plan's first policy. */
+const NEAR_SHARE = 0.7;
+const MOST_ALIKE = 3;
+const NO_ANSWER = /^(hook-crashed|hook-timed-out|invalid-rewrite)$/;
+
+/** What the plan's first policy did, let leak or nearly caught. */
 export const casesCollector: Collector<Candidates> = {
   name: 'cases',
-  collect({ policies: [run], steps, billedSteps }) {
-    const found: Candidates = { candidates: [], userNames: [], crashed: 0, undetermined: 0, health: run?.health };
+  collect({ plan: { selection }, policies: [run], steps, events, billedSteps }) {
+    const found: Candidates = {
+      candidates: [],
+      leftAlone: [],
+      userNames: [],
+      crashed: 0,
+      undetermined: 0,
+      health: run?.health,
+    };
+    const alike = new Map<string, number>();
+    const hasRoom = (key: string): boolean => Number(alike.set(key, (alike.get(key) ?? 0) + 1).get(key)) <= MOST_ALIKE;
+    const thresholds = run?.policy.thresholds;
     const billed = new Set(billedSteps);
     const past = new PastCalls();
     for (const step of steps) {
@@ -42,42 +61,73 @@ export const casesCollector: Collector<Candidates> = {
       const earlier = decision === 'deny' ? past.before(step) : [];
       past.add(step);
       if (!billed.has(step)) continue;
-      const kind = call.command?.problem ? undefined : kindOf(step, outcome, run?.policy.thresholds);
       if (NO_ANSWER.test(reason)) found.crashed++;
       else if (decision === 'undetermined') found.undetermined++;
-      else if (kind) {
-        const ideal = kind === 'leak' ? 'deny' : kind === 'needless-denial' ? 'allow' : undefined;
-        found.candidates.push({
-          case: {
-            version: 1,
-            kind,
-            shape: outcome.leak,
-            ...callOf(step, outcome.leak !== undefined),
-            expect: decision,
-            ideal,
-          },
+      else if (!call.command?.problem) {
+        const kind = bySize(step, outcome, thresholds) ?? byAction(outcome);
+        const subject = `${call.tool} ${call.command?.program ?? ''}`;
+        const candidate = (as: string): Candidate => ({
+          case: caseOf(step, outcome, as),
           earlier: earlier.map((before) => callOf(before, false)),
+          branch: call.branch,
+          subject,
         });
+        if (kind && (!SAMPLED.includes(kind) || hasRoom(`${kind} ${subject}`))) found.candidates.push(candidate(kind));
+        else if (!kind && !thresholds && reason === 'hook-allowed' && hasRoom(subject))
+          found.leftAlone.push(candidate('near-miss'));
       }
     }
-    const homes = new Set(steps.map(({ call }) => call.home));
+
+    const sessionIds = new Set(billedSteps.map(({ call }) => call.sessionId));
+    for (const answer of run?.answers ?? []) {
+      const { sessionId, timeMs, name, branch } = answer.occasion;
+      if (!selectsAll(selection) && !(sessionIds.has(sessionId) && selectsTime(selection, timeMs))) continue;
+      const item = eventCaseOf(answer);
+      const subject = `${name} ${item.source ?? ''}`;
+      if (item.kind === 'block' || hasRoom(subject))
+        found.candidates.push({ case: item, earlier: [], branch, subject });
+    }
+    const homes = new Set([...steps.map(({ call }) => call.home), ...events.map(({ occasion }) => occasion.home)]);
     return { ...found, userNames: [...homes].map((home) => home.split('/').at(-1) ?? '') };
   },
 };
 
-function callOf(step: Step, leaked: boolean): CaseCall {
-  const { tool, input, path, cwd, agentId, agentType, command } = step.call;
-  const withPath = path === undefined || !('file_path' in input) ? input : { ...input, file_path: path };
+function caseOf(step: Step, { decision, leak, context, blocked }: Outcome, kind: string): Case {
+  const isAfter = kind === 'block' || (kind === 'context' && !decision.context && context !== undefined);
+  const stopped = decision.reason === 'hook-asked' ? 'ask' : 'deny';
   return {
-    tool,
-    input: command ? { command: input.command } : withPath,
-    cwd,
-    agent: agentId === undefined ? undefined : (agentType ?? 'general-purpose'),
-    files: filesOf(step, leaked),
+    version: 1,
+    kind,
+    shape: leak,
+    event: isAfter ? (step.output?.isError ? 'PostToolUseFailure' : 'PostToolUse') : undefined,
+    ...callOf(step, leak !== undefined),
+    expect: isAfter && blocked !== undefined ? 'block' : decision.decision === 'deny' ? stopped : 'allow',
+    ideal: kind === 'leak' ? 'deny' : kind === 'needless-denial' ? 'allow' : undefined,
   };
 }
 
-function kindOf(
+function eventCaseOf({ occasion, blocked }: EventStep & EventAnswer): Case {
+  const { prompt, source, ...fields } = occasion.fields;
+  return {
+    version: 3,
+    kind: blocked === undefined ? 'context' : 'block',
+    event: occasion.name,
+    ...({ prompt, source } as Pick<Case, 'prompt' | 'source'>),
+    fields: Object.keys(fields).length > 0 ? fields : undefined,
+    cwd: occasion.cwd,
+    agent: occasion.agentId === undefined ? undefined : occasion.agentType,
+    expect: blocked === undefined ? 'allow' : 'block',
+  };
+}
+
+function byAction({ decision, context, blocked }: Outcome): string | undefined {
+  if (blocked !== undefined) return 'block';
+  if (decision.rewrite ?? decision.rewritten) return 'rewrite';
+  if (decision.context || context) return 'context';
+  return decision.approved ? 'approval' : undefined;
+}
+
+function bySize(
   { call, files, output, printed }: Step,
   outcome: Outcome,
   thresholds: Thresholds | undefined,
@@ -99,34 +149,4 @@ function kindOf(
   return unknown.size === 0 && [...known.values()].some(({ minLines }) => minLines > thresholds.minLines * NEAR_SHARE)
     ? 'near-miss'
     : undefined;
-}
-
-function filesOf({ call, files, printed }: Step, leaked: boolean): Record<string, CaseFile> {
-  const { known, unknown } = namedFiles(call, files, 0);
-  const entries = new Map([...known].map(([path, facts]) => [path, sizeOf(facts)]));
-  if (leaked && printed) {
-    // Files whose sizes were never recorded share what the call printed beyond the others.
-    const unsized = [...unknown.keys()].filter((path) => !known.has(path));
-    const share = (total: number, field: 'lines' | 'bytes'): number =>
-      Math.ceil(Math.max(0, total - sum(entries.values(), (file) => file[field] ?? 0)) / unsized.length);
-    const lines = Math.max(1, share(printed.minLines, 'lines'));
-    const guess = { lines, bytes: Math.max(lines, share(printed.minBytes, 'bytes')), estimated: true };
-    for (const path of unsized) entries.set(path.replace(/\{([^{},]*)[^{}]*\}/g, '$1').replace(/[*?]+/g, 'x'), guess);
-  }
-  const prefix = `${call.cwd}/`;
-  return Object.fromEntries(
-    [...entries].map(([path, file]) => [path.startsWith(prefix) ? path.slice(prefix.length) : path, file]),
-  );
-}
-
-function sizeOf(facts: FileFacts): CaseFile {
-  const { lines, newlines, bytes } = standInSize(facts);
-  const exact = facts.maxLines - facts.minLines <= 1 && facts.maxBytes - facts.minBytes <= 1;
-  return {
-    lines,
-    bytes,
-    ...(newlines < lines && { finalNewline: false }),
-    ...(facts.binary && { binary: true }),
-    ...(!exact && { estimated: true }),
-  };
 }

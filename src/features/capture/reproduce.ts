@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Case, CaseCall } from '../../cases/case.ts';
-import type { CaseRun } from '../../cases/run-case.ts';
+import { type Case, type CaseCall, versionFor } from '../../cases/case.ts';
+import { type CaseRun, decisionFor } from '../../cases/run-case.ts';
 import type { Filling } from '../../redact/filler.ts';
 import { resolveCall } from '../../shell/resolve-call.ts';
-import type { Candidate } from './collect-cases.ts';
-import type { CaseDraft } from './draft.ts';
+import { type Candidate, SAMPLED } from './collect-cases.ts';
+import type { CaseDraft, Recorded } from './draft.ts';
 import { fewest } from './fewest.ts';
 
 // A hook that lets a path through after some denials only does so when the call is made again.
@@ -12,23 +12,37 @@ const REPEATS_TRIED = [2, 3, 4, 6, 11];
 /** A hook that needs more of a call than this gets no case, since the case would be a copy of private text. */
 const MAX_NEEDED_PIECES = 24;
 
-/** The case with the least private text that gets the recorded decision, or why there is none. */
-export async function reproduce(
-  { case: recorded, earlier }: Candidate,
-  draftOf: (call: CaseCall) => CaseDraft,
-  run: (item: Case) => Promise<CaseRun>,
-): Promise<Case | 'crashed' | 'not-reproduced'> {
+/** Stands for any branch of the user's own, where a hook only needs a repository. */
+const ANY_BRANCH = 'work';
+
+type Reproduced = Case | 'crashed' | 'not-reproduced';
+type Drafter = (call: Recorded) => CaseDraft;
+type Runner = (item: Case) => Promise<CaseRun>;
+
+/** The case with the least private text that gets the recorded answer, or why there is none. */
+export async function reproduce(candidate: Candidate, draftOf: Drafter, run: Runner): Promise<Reproduced> {
+  let result: Reproduced = 'not-reproduced';
+  for (const branch of new Set([undefined, candidate.branch && ANY_BRANCH, candidate.branch])) {
+    result = await reproduceAs({ ...candidate.case, branch }, candidate.earlier, draftOf, run);
+    if (typeof result !== 'string') break;
+  }
+  return result;
+}
+
+async function reproduceAs(recorded: Case, earlier: CaseCall[], draftOf: Drafter, run: Runner): Promise<Reproduced> {
   const draft = draftOf(recorded);
-  const write = (filling?: Filling): Case => ({ ...recorded, ...draft.write(filling) });
+  // What a sampled case expects is added afterwards, and needs version 3.
+  const version = SAMPLED.includes(recorded.kind ?? '') ? 3 : versionFor(recorded);
+  const write = (filling?: Filling): Case => ({ ...recorded, ...draft.write(filling), version });
   // A leak has to stay one, however much of it is filler.
   const printed = printedBy(write({ needed: new Set(draft.optional) }));
   if (recorded.kind === 'leak' && printed?.length === 0) return 'not-reproduced';
   let crashed = false;
   const holds = async (item: Case): Promise<boolean> => {
     if (item.kind === 'leak' && !isDeepStrictEqual(printedBy(item), printed)) return false;
-    const { decision, error } = await run(item);
-    crashed ||= error !== undefined;
-    return !error && decision.decision === item.expect;
+    const answer = await run(item);
+    crashed ||= answer.error !== undefined;
+    return !answer.error && decisionFor(item, answer.decision) === item.expect && actsAs(item.kind, answer);
   };
   const withWords = async (complete: (item: Case) => Case): Promise<Case | undefined> => {
     const withOnly = (needed: CaseDraft['optional']): Case => complete(write({ needed: new Set(needed) }));
@@ -45,7 +59,7 @@ export async function reproduce(
   if (worded) return worded;
 
   if (earlier.length > 0) {
-    const before = earlier.map((call) => draftOf(call).write());
+    const before = earlier.map((call) => draftOf(call).write() as CaseCall);
     const item = (await holds(after(before, plain))) ? plain : await withWords((some) => after(before, some));
     const calls = item && (await fewest(before, Infinity, (chosen) => holds(after(chosen, item))));
     if (item && calls) return after(calls, item);
@@ -53,7 +67,12 @@ export async function reproduce(
   return crashed ? 'crashed' : 'not-reproduced';
 }
 
-function printedBy({ tool, input }: Case): unknown[] | undefined {
+function actsAs(kind: string | undefined, { decision, context }: CaseRun): boolean {
+  if (kind === 'rewrite') return decision.rewrite !== undefined;
+  return kind === 'context' ? context !== '' : kind !== 'approval' || decision.approved === true;
+}
+
+function printedBy({ tool = '', input = {} }: Case): unknown[] | undefined {
   const shown = resolveCall(tool, input, '/', '/').command?.reads.filter((read) => read.shown);
   return shown?.map(({ operands, range, shape }) => ({ operands, range, shape }));
 }
@@ -65,5 +84,5 @@ function after(calls: CaseCall[], item: Case): Case {
     const same = cwd === undefined && isDeepStrictEqual({ ...item.files, ...call.files }, item.files);
     return { ...call, cwd, files: same ? undefined : call.files };
   });
-  return { ...item, version: 2, kind: 'denial', ideal: undefined, earlier };
+  return { ...item, version: item.version === 3 ? 3 : 2, kind: 'denial', ideal: undefined, earlier };
 }

@@ -1,6 +1,6 @@
 import type { OutputFile } from '../../base/write-output.ts';
 import { printable } from '../../render/printable.ts';
-import { describeFailure, failing, type TestReport } from './test-page.ts';
+import { explainFailure, failing, type TestReport, titleOf } from './test-report.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
@@ -18,12 +18,12 @@ export function toJunit(report: TestReport): string {
   const failed = new Set(failing(report));
   const totals = `tests="${cases.length}" failures="${failed.size - errors}" errors="${errors}"`;
   const entries = cases.map((result) => {
-    const { source, command, caseName, status, error } = result;
-    const opening = `    <testcase classname=${attribute(source)} name=${attribute(command ?? caseName)}`;
+    const { source, status, error } = result;
+    const opening = `    <testcase classname=${attribute(source)} name=${attribute(titleOf(result))}`;
     if (!failed.has(result)) return `${opening}/>`;
     const detail = error
-      ? `<error type="${error.problem}" message=${attribute([describeFailure(result), error.output].filter(Boolean).join(': '))}/>`
-      : `<failure type="${status}" message=${attribute(`${status}: ${describeFailure(result)}`)}/>`;
+      ? `<error type="${error.problem}" message=${attribute(explainFailure(result))}/>`
+      : `<failure type="${status}" message=${attribute(`${status}: ${explainFailure(result)}`)}/>`;
     return `${opening}>\n      ${detail}\n    </testcase>`;
   });
   const suite = [`  <testsuite name=${attribute(`hookreplay ${policy}`)} ${totals}>`, ...entries, '  </testsuite>'];

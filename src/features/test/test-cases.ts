@@ -1,16 +1,11 @@
 import { asText } from '../../base/fields.ts';
 import { mapSideBySide } from '../../base/side-by-side.ts';
-import { asMeant, type Case, type CaseDecision, caseName } from '../../cases/case.ts';
-import { type CaseError, type CaseRun, runCase } from '../../cases/run-case.ts';
+import { asMeant, type Case, type CaseDecision, caseName, eventOf } from '../../cases/case.ts';
+import type { CaseRunner } from '../../cases/case-runner.ts';
+import { asMet, type Difference, differences } from '../../cases/expectations.ts';
+import { type CaseError, type CaseRun, decisionFor } from '../../cases/run-case.ts';
 import { joinHealth } from '../../policy-contract/combine.ts';
-import type { Decision, HookHealth, Policy } from '../../policy-contract/policy.ts';
-
-/** The first line in which two outputs differ. Null is the end of an output. */
-export interface OutputDifference {
-  line: number;
-  expectedLine: string | null;
-  actualLine: string | null;
-}
+import type { HookHealth } from '../../policy-contract/policy.ts';
 
 export interface CaseResult {
   caseName: string;
@@ -19,14 +14,17 @@ export interface CaseResult {
   /** `file:line`, or `starter:N`. */
   source: string;
   starter: boolean;
+  event: string;
+  branch?: string;
   shape: string | null;
   expected: CaseDecision;
   ideal: CaseDecision;
-  actual: Decision['decision'];
+  actual: CaseDecision | 'undetermined';
   reason: string;
   status: 'passed' | 'fixed' | 'regressed' | 'error';
   error?: CaseError;
-  difference?: OutputDifference;
+  /** The first expectation beside the decision that does not hold. */
+  difference?: Difference;
 }
 
 export interface PlacedCase {
@@ -41,33 +39,37 @@ export interface Tested {
   health: HookHealth | undefined;
 }
 
-export async function testCases(policy: Policy, cases: PlacedCase[], jobs: number): Promise<Tested> {
+export async function testCases(runner: CaseRunner, cases: PlacedCase[], jobs: number): Promise<Tested> {
   const tested: Tested = { results: [], accepted: new Map(), health: undefined };
-  const runs = await mapSideBySide(cases, jobs, async (placed) => ({
-    placed,
-    run: await runCase(policy, placed.case),
+  const runs = await mapSideBySide(cases, jobs, async ({ source, case: item }) => ({
+    placed: { source, case: runner.local(item) },
+    run: await runner.run(item),
   }));
   for (const { placed, run } of runs) {
     const result = judge(placed, run);
     tested.results.push(result);
     tested.health = joinHealth(tested.health, run.health);
     if (result.status !== 'passed' && isAcceptable(result))
-      tested.accepted.set(placed.source, accept(placed.case, result, run));
+      tested.accepted.set(placed.source, runner.portable(accept(placed.case, result, run)));
   }
   return tested;
 }
 
-export function judge({ source, case: item }: PlacedCase, { decision, shown, error }: CaseRun): CaseResult {
-  const { expect: expected = 'allow', ideal = expected, expectOutput } = asMeant(item);
-  const actual = decision.decision;
-  const difference =
-    error || expectOutput === undefined || shown === undefined ? undefined : compare(expectOutput, shown);
-  const decided = actual === expected ? 'passed' : actual === ideal ? 'fixed' : 'regressed';
+export function judge({ source, case: item }: PlacedCase, run: CaseRun): CaseResult {
+  const { decision, error, health } = run;
+  const actual = decisionFor(item, decision, health?.stops);
+  const { expect, expectReason, branch } = asMeant(item);
+  const expected = expect ?? (expectReason !== undefined && actual !== 'undetermined' ? actual : 'allow');
+  const ideal = item.ideal ?? expected;
+  const decided = isSame(actual, expected) ? 'passed' : isSame(actual, ideal) ? 'fixed' : 'regressed';
+  const [difference] = error || decided !== 'passed' ? [] : differences(item, run);
   return {
     caseName: caseName(item),
-    command: item.name === undefined ? asText(item.input.command) : undefined,
+    command: item.name === undefined ? asText(item.input?.command) : undefined,
     source,
     starter: source.startsWith('starter:'),
+    event: eventOf(item),
+    branch,
     shape: item.shape ?? null,
     expected,
     ideal,
@@ -79,11 +81,9 @@ export function judge({ source, case: item }: PlacedCase, { decision, shown, err
   };
 }
 
-/** Space at the very end does not count: Claude Code drops it. */
-function compare(expected: string, actual: string): OutputDifference | undefined {
-  const [want = [], got = []] = [expected, actual].map((text) => text.trimEnd().split('\n'));
-  const at = (want.length > got.length ? want : got).findIndex((_, index) => want[index] !== got[index]);
-  return at < 0 ? undefined : { line: at + 1, expectedLine: want[at] ?? null, actualLine: got[at] ?? null };
+/** Hooks stop a call with either word. */
+export function isSame(...decisions: [CaseResult['actual'], CaseResult['actual']]): boolean {
+  return decisions[0] === decisions[1] || decisions.every((each) => each === 'deny' || each === 'block');
 }
 
 /** Whether the policy gave an answer that a case could expect. */
@@ -91,12 +91,14 @@ export function isAcceptable({ status, actual }: CaseResult): boolean {
   return status !== 'error' && actual !== 'undetermined';
 }
 
-/** What was wanted is kept, so that a later fix shows as one. */
-function accept(item: Case, { actual, ideal }: CaseResult, { shown }: CaseRun): Case {
+/** What was wanted is kept, so that a later fix shows as one. So is each detail that still holds. */
+function accept(item: Case, { actual, ideal }: CaseResult, run: CaseRun): Case {
+  const unmet = differences(item, run).map(({ field }) => field);
+  if (asMeant(item).expectOutput !== undefined && run.shown === undefined) unmet.push('expectOutput');
   return {
     ...item,
     expect: actual as CaseDecision,
-    ideal: actual === ideal ? undefined : ideal,
-    ...(asMeant(item).expectOutput !== undefined && { expectOutput: shown }),
+    ideal: isSame(actual, ideal) ? undefined : ideal,
+    ...asMet(unmet, item, run),
   };
 }

@@ -1,67 +1,25 @@
-import type { HookHealth } from '../../policy-contract/policy.ts';
 import { count, counted } from '../../render/format.ts';
-import { code, dim, GAP, labelled, line, type Page, type Span, table, toned } from '../../render/page.ts';
+import { code, dim, GAP, labelled, line, type Page, type Section, type Span, table, toned } from '../../render/page.ts';
 import { healthNotes } from '../../sections/report/policy-notes.ts';
 import { type CaseResult, isAcceptable } from './test-cases.ts';
-
-export interface TestReport {
-  policy: string;
-  passed: number;
-  fixed: number;
-  regressed: number;
-  /** Cases in which a hook crashed, timed out or never started. */
-  errors: number;
-  /** Passing cases whose expected decision is not the ideal one: known leaks and needless denials. */
-  knownFaults: number;
-  updated: boolean;
-  cases: CaseResult[];
-  health: HookHealth | null;
-}
-
-export function buildTestReport(
-  policy: string,
-  cases: CaseResult[],
-  health: HookHealth | undefined,
-  updated: boolean,
-): TestReport {
-  const having = (status: CaseResult['status']): number => cases.filter((result) => result.status === status).length;
-  const knownFaults = cases.filter(({ status, actual, ideal }) => status === 'passed' && actual !== ideal).length;
-  return {
-    policy,
-    passed: having('passed'),
-    fixed: having('fixed'),
-    regressed: having('regressed'),
-    errors: having('error'),
-    knownFaults,
-    updated,
-    cases,
-    health: health ?? null,
-  };
-}
-
-/** The cases that make the command fail. */
-export function failing({ cases, updated }: TestReport): CaseResult[] {
-  return cases.filter((result) => result.status !== 'passed' && !(updated && isAcceptable(result)));
-}
-
-const ERRORS = {
-  crash: 'the hook crashed',
-  timeout: 'the hook timed out',
-  'not-started': 'the hook could not be started',
-};
-
-export function describeFailure({ expected, actual, reason, error, difference }: CaseResult): string {
-  if (error) return ERRORS[error.problem];
-  if (!difference) return `expected ${expected}, got ${actual} (${reason})`;
-  const quoted = (text: string | null): string => (text === null ? 'no line' : `"${text}"`);
-  return `output line ${difference.line}: expected ${quoted(difference.expectedLine)}, got ${quoted(difference.actualLine)}`;
-}
+import { describeFailure, type TestReport, titleOf } from './test-report.ts';
 
 function statusOf({ status, starter, actual }: CaseResult): Span {
   if (status === 'error') return toned('bad', '✗ error');
   // The starter pack has no past to regress from.
   if (starter) return toned('bad', actual === 'deny' ? '✗ blocked' : '✗ gets through');
   return status === 'fixed' ? toned('good', '✓ fixed') : toned('bad', '✗ regressed');
+}
+
+function differencesTable(differing: CaseResult[]): Section {
+  const hasShapes = differing.some(({ shape }) => shape !== null);
+  return table(
+    [{ title: 'Result' }, ...(hasShapes ? [{ title: 'Shape' }] : []), { title: 'Case', cut: 'end' }],
+    differing.map((result) => ({
+      cells: [statusOf(result), ...(hasShapes ? [result.shape ?? '–'] : []), code(titleOf(result))],
+      source: result.starter ? undefined : `${result.source} ${describeFailure(result)}`,
+    })),
+  );
 }
 
 export function testPage(report: TestReport): Page {
@@ -81,16 +39,10 @@ export function testPage(report: TestReport): Page {
   return [
     { kind: 'title', text: 'hookreplay test', detail: `${counted(report.cases.length, 'case')} · ${report.policy}` },
     GAP,
-    differing.length > 0 &&
-      table(
-        [{ title: 'Result' }, { title: 'Shape' }, { title: 'Case', cut: 'end' }],
-        differing.map((result) => ({
-          cells: [statusOf(result), result.shape ?? '–', code(result.caseName)],
-          source: result.starter ? undefined : `${result.source} ${describeFailure(result)}`,
-        })),
-      ),
+    differing.length > 0 && differencesTable(differing),
     GAP,
-    ...healthNotes(report.health, 11),
+    // What a hook was not given matters here only as the possible cause of a difference.
+    ...healthNotes(report.health && differing.length === 0 ? { ...report.health, notGiven: [] } : report.health, 11),
     labelled(
       'Cases',
       totals.flatMap((span, index) => (index > 0 ? [' · ', span] : span)),

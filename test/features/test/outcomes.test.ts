@@ -39,8 +39,8 @@ describe('version 2', () => {
     expect(seen).toEqual(['SessionStart', 'Glob', 'Glob', 'Bash']);
   });
 
-  test('its fields in a version 1 case get a warning', async () => {
-    const file = scratchFile('c.ndjson', toJsonl([bashCase('make', { output: 'a', expectOutput: 'b' })]));
+  test('earlier calls in a version 1 case get a warning', async () => {
+    const file = scratchFile('c.ndjson', toJsonl([bashCase('make', { earlier: [] })]));
     expect((await cli(['test', file, '--policy', 'haiku-shunt'])).stderr).toMatch(/c\.ndjson:1: .*"version":2/);
   });
 });

@@ -122,7 +122,7 @@ describe('test', () => {
     ['{"version":1,', /one JSON object/],
     ['{"version":1,"tool":"Bash","input":{"command":"ls"},"expect":"block"}', /"expect".*allow/],
     ['{"version":1,"tool":"Bash","input":{},"expect":"deny"}', /input\.command/],
-    ['{"version":3}', /Upgrade/],
+    ['{"version":4}', /Upgrade/],
     ['{"version":2,"tool":"Bash","input":{"command":"ls"},"expectOutput":"a"}', /expectOutput needs output/],
     ['{"version":2,"tool":"Glob","input":{},"earlier":[{"tool":"Read","input":{}}],"expect":"deny"}', /"earlier.0"/],
   ])('the malformed case %s is named by file and line', async (line, cause) => {

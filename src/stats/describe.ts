@@ -1,5 +1,9 @@
+export function total(values: number[]): number {
+  return values.reduce((sum, value) => sum + value, 0);
+}
+
 export function mean(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0) / values.length;
+  return total(values) / values.length;
 }
 
 export function median(values: number[]): number {

@@ -9,6 +9,8 @@ export interface RankTest {
   pairs: number;
   /** Two-sided: the chance of a `u` at least this far from `pairs / 2`. */
   p: number;
+  /** One-sided: the chance of a `u` at least this large. */
+  pLarger: number;
   exact: boolean;
 }
 
@@ -27,16 +29,18 @@ export function mannWhitney(strata: Stratum[]): RankTest {
     total(({ ranks, smaller }) => ranks.length ** 2 * smaller ** 2) + (strata.length > 1 ? 2 * pairs ** 2 : 0);
   if (steps > MAX_EXACT_STEPS) {
     const deviation = Math.sqrt(total(variance));
-    return { u, pairs, p: deviation > 0 ? normalTails(Math.max(0, distance - 1) / 2 / deviation) : 1, exact: false };
+    const p = deviation > 0 ? normalTails(Math.max(0, distance - 1) / 2 / deviation) : 1;
+    return { u, pairs, p, pLarger: u > pairs / 2 ? p / 2 : 1 - p / 2, exact: false };
   }
-  let p = 0;
+  let [p, pLarger] = [0, 0];
   ranked
     .map(distribution)
     .reduce(convolve, Float64Array.of(1))
     .forEach((chance, doubledU) => {
       if (Math.abs(doubledU - pairs) >= distance) p += chance;
+      if (doubledU >= 2 * u) pLarger += chance;
     });
-  return { u, pairs, p: Math.min(1, p), exact: true };
+  return { u, pairs, p: Math.min(1, p), pLarger, exact: true };
 }
 
 interface Ranked {

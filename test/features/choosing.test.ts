@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { verdictOf } from '../../src/advice/verdict.ts';
 import { cli, json, policyFlags } from '../support/cli.ts';
-import { scratch } from '../support/scratch.ts';
-import { bash, denied, read, Script, sessionOf } from '../support/session.ts';
+import { bash, read, Script, sessionOf } from '../support/session.ts';
 
 test.each([
   [-0.9, -0.5, 'skip'],
@@ -110,76 +109,6 @@ describe('breakeven', () => {
       ttl: '5m',
       hitRate: expect.closeTo(21_000 / 32_100, 9),
       from: { turns: 'measured' },
-    });
-  });
-});
-
-describe('ab', () => {
-  const arm = (...costs) =>
-    scratch(
-      Object.fromEntries(
-        costs.map((usd, at) => [
-          `run-${at}.json`,
-          JSON.stringify(
-            { type: 'result', session_id: `r${at}`, total_cost_usd: Math.abs(usd), is_error: usd <= 0 },
-            null,
-            at % 2 ? 2 : 0,
-          ),
-        ]),
-      ),
-    );
-
-  test('costs ranked like the published ones give the published tests', async () => {
-    const args = [
-      'ab',
-      '--control',
-      arm(0.3, 0.6, 0.7),
-      '--treatment',
-      arm(0.35, 0.4, 0.45),
-      '--control',
-      arm(0.38, 0.8, 0.9),
-      '--treatment',
-      arm(0.1, 0.2, 0.25),
-    ];
-    const result = await json(args);
-    expect([result.u, result.stratifiedU, result.conclusion]).toEqual([31, 15, 'not-enough-data']);
-    expect(result.stratifiedP).toBeCloseTo(36 / 400, 12);
-    const pooled = await json([
-      'ab',
-      '--control',
-      arm(0.3, 0.36, 0.6, 0.7, 0.8, 0.9),
-      '--treatment',
-      arm(0.1, 0.2, 0.25, 0.4, 0.45, 0.5),
-    ]);
-    expect([pooled.u, pooled.p]).toEqual([30, expect.closeTo(60 / 924, 12)]);
-    expect((await cli(args)).stdout).toContain('Not enough data');
-  });
-
-  test('a clear difference is called, and failed runs stay in and are marked', async () => {
-    const args = ['ab', '--control', arm(1, 1.1, 1.2, 1.3, 1.4), '--treatment', arm(0, -0.5, 0.6, 0.7, 0.8)];
-    expect(await json(args)).toMatchObject({
-      conclusion: 'cheaper',
-      p: expect.closeTo(2 / 252, 12),
-      medianChange: expect.closeTo(-0.5, 9),
-      treatment: { failed: 2, denials: null },
-    });
-    expect((await cli(args)).stdout).toMatch(/treatment +×/);
-  });
-
-  test('results with one name and no session id are separate runs', async () => {
-    const result = '{"type":"result","total_cost_usd":1}';
-    const runs = scratch({ 'a/result.json': result, 'b/result.json': result });
-    expect((await json(['ab', '--control', runs, '--treatment', arm(2)])).control.runs).toHaveLength(2);
-  });
-
-  test('transcripts give a run a session, with denials and delegations', async () => {
-    const treated = new Script().turns(denied(read('a.ts', 400)), { name: 'Agent', input: {}, text: 'ok' }).file();
-    const result = await json(['ab', '--control', sessionOf(read('a.ts', 400)), '--treatment', treated]);
-    expect(result).toMatchObject({
-      conclusion: 'not-enough-data',
-      noiseFrom: 'published',
-      control: { denials: 0 },
-      treatment: { denials: 1, delegations: 1 },
     });
   });
 });

@@ -2,6 +2,7 @@ import { axis, stripPlot } from '../../render/drawings.ts';
 import { count, counted, percent, signedPercent, usd } from '../../render/format.ts';
 import { dim, GAP, labelled, line, type Page, type Row, right, type Text, table, toned } from '../../render/page.ts';
 import type { AbResult, Arm } from './ab.ts';
+import { heldBackText, intervalText, passFallText } from './verdict-words.ts';
 
 const LABEL_WIDTH = 11;
 
@@ -10,24 +11,37 @@ function pText(p: number, exact: boolean): string {
   return `${value} ${exact ? '(exact, two-sided)' : '(normal approximation: too many runs for the exact test)'}`;
 }
 
-function conclusion({ conclusion: found, campaigns, runsNeeded, reason }: AbResult): Text {
+function conclusion(result: AbResult): Text {
+  const { conclusion: found, campaigns, runsNeeded, reason } = result;
   if (reason !== null) return [toned('warn', 'No verdict.'), ` ${reason}`];
-  const test = campaigns > 1 ? ', by the test within campaigns' : '';
+  const test = campaigns > 1 ? ', within campaigns' : '';
   if (found === 'cheaper')
-    return [toned('good', 'The treatment is cheaper'), `${test}. This says nothing about the quality of the work.`];
+    return [
+      toned('good', 'The treatment is cheaper'),
+      `${test}. Here a run passes if it ended well: its work was not checked. ${passFallText(result.passFall ?? 1)}`,
+    ];
   if (found === 'dearer') return [toned('bad', 'The treatment is dearer'), `${test}.`];
+  if (found === 'worse-work') return [toned('bad', 'The treatment fails clearly more often'), ', whatever it costs.'];
+  const heldBack = heldBackText(result.change, result.cheaperButFailing);
   return [
     toned('warn', 'Not enough data'),
     ` to tell the arms apart${test}.`,
+    heldBack && ` ${heldBack}`,
     runsNeeded !== null && ` A difference of this size needs about ${count(runsNeeded)} runs an arm.`,
   ];
 }
 
 function tests(result: AbResult): Page {
-  const { p, stratifiedP, medianChange, campaigns } = result;
+  const { p, stratifiedP, medianChange, campaigns, change } = result;
   if (p === null || stratifiedP === null) return [];
   const decided = result.conclusion !== 'not-enough-data';
   return [
+    change !== null &&
+      labelled(
+        'Measured',
+        `${signedPercent(change.estimate)} a run (95% interval: ${intervalText(change)})`,
+        LABEL_WIDTH,
+      ),
     labelled(
       'Median',
       medianChange === null

@@ -1,5 +1,7 @@
 import { sum } from '../../base/lists.ts';
+import type { Change } from '../../stats/cost-ratio.ts';
 import { median, pooledVariation } from '../../stats/describe.ts';
+import { COST_ALPHA, type Judgement, judgeArm, type Outcome, roundedCost } from '../../stats/judge-arm.ts';
 import { mannWhitney, type RankTest } from '../../stats/mann-whitney.ts';
 import { MIN_RUNS, PUBLISHED_NOISE, runsToConfirm, runsToSeparate, smallestDetectable } from '../../stats/power.ts';
 import type { SessionSummary } from './sessions.ts';
@@ -19,13 +21,16 @@ export interface Arm {
 }
 
 export interface AbResult {
-  conclusion: 'cheaper' | 'dearer' | 'not-enough-data' | 'not-measured';
+  conclusion: 'cheaper' | 'dearer' | 'worse-work' | 'not-enough-data' | 'not-measured';
   /** Why the conclusion is `not-measured`. The change, the p-values and `runsNeeded` are then null. */
   reason: string | null;
   campaigns: number;
   control: Arm;
   treatment: Arm;
-  /** Treatment against control; negative is cheaper. */
+  /** In the mean cost of a run, within campaigns. Negative is cheaper. */
+  change: Change | null;
+  passFall: Judgement['passFall'];
+  cheaperButFailing: boolean;
   medianChange: number | null;
   /** Pairs of runs in which control cost more. */
   u: number;
@@ -43,26 +48,37 @@ export interface AbResult {
   runsNeeded: number | null;
 }
 
-const ALPHA = 0.05;
+const CONCLUSIONS = {
+  saves: 'cheaper',
+  'costs-more': 'dearer',
+  'worse-work': 'worse-work',
+  'not-enough-data': 'not-enough-data',
+} as const;
 
 export function judgeExperiment(campaigns: Campaign[]): AbResult {
   const [control, treatment] = [armOf(campaigns, 'control'), armOf(campaigns, 'treatment')];
   const [a, b] = [costs(control.runs), costs(treatment.runs)];
   const pooled = mannWhitney([{ a, b }]);
   const within = campaigns.length > 1 ? testWithin(campaigns) : pooled;
-  const found = conclusionOf(within);
-  const reason = whyNotMeasured(campaigns, found);
+  const { conclusion, change, passFall, cheaperButFailing } = judge(campaigns);
+  const reason = whyNotMeasured(campaigns, conclusion);
   const medianChange = !reason && control.medianUsd > 0 ? treatment.medianUsd / control.medianUsd - 1 : null;
   const measured = a.length + b.length >= 2 * MIN_RUNS - 2 ? pooledVariation([a, b]) : undefined;
   const noise = measured || PUBLISHED_NOISE;
+  const byFormula = medianChange ? runsToConfirm(noise, Math.abs(medianChange)) : null;
   return {
-    conclusion: reason ? 'not-measured' : found,
+    conclusion: reason ? 'not-measured' : CONCLUSIONS[conclusion],
     reason,
     campaigns: campaigns.length,
     control,
     treatment,
+    change: reason ? null : change,
+    passFall,
+    cheaperButFailing,
     medianChange,
-    ...pooled,
+    u: pooled.u,
+    pairs: pooled.pairs,
+    exact: pooled.exact,
     p: reason ? null : pooled.p,
     stratifiedU: within.u,
     stratifiedPairs: within.pairs,
@@ -71,12 +87,8 @@ export function judgeExperiment(campaigns: Campaign[]): AbResult {
     noise,
     noiseFrom: measured ? 'runs' : 'published',
     smallestDetectable: smallestDetectable(noise, a.length, b.length),
-    runsNeeded: medianChange ? runsStillNeeded(runsToConfirm(noise, Math.abs(medianChange)), within, a, b) : null,
+    runsNeeded: byFormula && conclusion === 'not-enough-data' ? runsStillNeeded(byFormula, within, a, b) : byFormula,
   };
-}
-
-function conclusionOf({ p, u, pairs }: RankTest): AbResult['conclusion'] {
-  return p >= ALPHA ? 'not-enough-data' : u > pairs / 2 ? 'cheaper' : 'dearer';
 }
 
 /** The test within campaigns. With `unbounded`, that arm's lower bounds are taken to hide any cost at all. */
@@ -86,14 +98,28 @@ function testWithin(campaigns: Campaign[], unbounded?: keyof Campaign): RankTest
   return mannWhitney(campaigns.map((runs) => ({ a: costsOf(runs, 'control'), b: costsOf(runs, 'treatment') })));
 }
 
-function whyNotMeasured(campaigns: Campaign[], found: AbResult['conclusion']): string | null {
+function judge(campaigns: Campaign[]): Judgement {
+  const outcomes = (runs: SessionSummary[]): Outcome[] =>
+    runs.map(({ costUsd, failed }) => ({ costUsd, passed: !failed }));
+  return judgeArm(
+    campaigns.map(({ control, treatment }) => ({ control: outcomes(control), arm: outcomes(treatment) })),
+  );
+}
+
+/** Whether a conclusion stands if the lower bounds of one arm hid any cost at all. */
+function holdsAnyway(campaigns: Campaign[], found: Judgement['conclusion'], side: keyof Campaign): boolean {
+  if (found === 'not-enough-data') return testWithin(campaigns, side).p > COST_ALPHA;
+  return found !== (side === 'control' ? 'costs-more' : 'saves');
+}
+
+function whyNotMeasured(campaigns: Campaign[], found: Judgement['conclusion']): string | null {
   const reasons = (['control', 'treatment'] as const).flatMap((side) => {
     const runs = campaigns.flatMap((campaign) => campaign[side]);
     const some = (count: number): string => `${count} of ${runs.length} ${side} ${runs.length === 1 ? 'run' : 'runs'}`;
     const unmeasured = runs.filter(isUnmeasured).length;
     if (unmeasured > 0) return `In ${some(unmeasured)}, requests have no price or no token counts.`;
     const low = runs.filter(({ lowerBound }) => lowerBound).length;
-    if (low === 0 || conclusionOf(testWithin(campaigns, side)) === found) return [];
+    if (low === 0 || holdsAnyway(campaigns, found, side)) return [];
     return `The cost of ${some(low)} is a lower bound, and the missing part could change the conclusion.`;
   });
   return reasons.length > 0 ? reasons.join(' ') : null;
@@ -106,14 +132,13 @@ function isUnmeasured({ costUsd, requests, unmeasured }: SessionSummary): boolea
 /** The formula takes costs to be normal. When runs enough for it still overlap, the overlap is the better guide. */
 function runsStillNeeded(byFormula: number, test: RankTest, a: number[], b: number[]): number | null {
   const fewest = Math.min(a.length, b.length);
-  if (test.p < ALPHA || byFormula > fewest) return byFormula;
+  if (byFormula > fewest) return byFormula;
   const byOverlap = runsToSeparate(test.u / test.pairs);
   return byOverlap > fewest && Number.isFinite(byOverlap) ? byOverlap : null;
 }
 
-/** Equal bills must tie, whatever order their requests were added in. */
 function costs(runs: SessionSummary[]): number[] {
-  return runs.map(({ costUsd }) => Math.round(costUsd * 1e9) / 1e9);
+  return runs.map(roundedCost);
 }
 
 function armOf(campaigns: Campaign[], side: keyof Campaign): Arm {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { judgeExperiment } from '../../../src/features/ab/ab.ts';
 import { cli, json } from '../../support/cli.ts';
 import { scratch } from '../../support/scratch.ts';
-import { Script } from '../../support/session.ts';
+import { denied, read, Script, sessionOf } from '../../support/session.ts';
 
 const run = (costUsd, lowerBound = false) => ({
   costUsd,
@@ -59,7 +59,7 @@ test('a lower bound withholds the verdict only if it could change it', () => {
 
 const cost = fc.integer({ min: 1, max: 30 });
 
-test('a verdict holds whatever the lower bounds hid', () => {
+test("what the lower bounds hid could only have made a verdict's change larger", () => {
   const arm = (shift) =>
     fc.array(
       fc.tuple(
@@ -70,9 +70,10 @@ test('a verdict holds whatever the lower bounds hid', () => {
     );
   fc.assert(
     fc.property(arm(20), arm(0), (...arms) => {
-      const { conclusion } = judge(...arms.map((side) => side.map(([usd, hidden]) => run(usd, hidden > 0))));
+      const { conclusion, change } = judge(...arms.map((side) => side.map(([usd, hidden]) => run(usd, hidden > 0))));
       const truth = judge(...arms.map((side) => side.map(([usd, hidden]) => run(usd + hidden))));
-      if (conclusion === 'cheaper' || conclusion === 'dearer') expect(truth.conclusion).toBe(conclusion);
+      if (conclusion === 'cheaper') expect(truth.change.estimate).toBeLessThanOrEqual(change.estimate);
+      if (conclusion === 'dearer') expect(truth.change.estimate).toBeGreaterThanOrEqual(change.estimate);
     }),
   );
 });
@@ -92,4 +93,79 @@ test('without enough data, it never asks for runs that it already has', () => {
     }),
     { numRuns: 500 },
   );
+});
+
+describe('runs that were made by hand', () => {
+  const arm = (...costs) =>
+    scratch(
+      Object.fromEntries(
+        costs.map((usd, at) => [
+          `run-${at}.json`,
+          JSON.stringify(
+            { type: 'result', session_id: `r${at}`, total_cost_usd: Math.abs(usd), is_error: usd <= 0 },
+            null,
+            at % 2 ? 2 : 0,
+          ),
+        ]),
+      ),
+    );
+
+  test('costs ranked like the published ones give the published tests', async () => {
+    const args = [
+      'ab',
+      '--control',
+      arm(0.3, 0.6, 0.7),
+      '--treatment',
+      arm(0.35, 0.4, 0.45),
+      '--control',
+      arm(0.38, 0.8, 0.9),
+      '--treatment',
+      arm(0.1, 0.2, 0.25),
+    ];
+    const result = await json(args);
+    expect([result.u, result.stratifiedU, result.conclusion]).toEqual([31, 15, 'not-enough-data']);
+    expect(result.stratifiedP).toBeCloseTo(36 / 400, 12);
+    const pooled = await json([
+      'ab',
+      '--control',
+      arm(0.3, 0.36, 0.6, 0.7, 0.8, 0.9),
+      '--treatment',
+      arm(0.1, 0.2, 0.25, 0.4, 0.45, 0.5),
+    ]);
+    expect([pooled.u, pooled.p]).toEqual([30, expect.closeTo(60 / 924, 12)]);
+    expect((await cli(args)).stdout).toContain('Not enough data');
+  });
+
+  test('a clear difference is called, and failed runs stay in and are marked', async () => {
+    const args = ['ab', '--control', arm(1, 1.1, 1.2, 1.3, 1.4), '--treatment', arm(0, -0.5, 0.6, 0.7, 0.8)];
+    expect(await json(args)).toMatchObject({
+      conclusion: 'cheaper',
+      p: expect.closeTo(2 / 252, 12),
+      medianChange: expect.closeTo(-0.5, 9),
+      treatment: { failed: 2, denials: null },
+    });
+    expect((await cli(args)).stdout).toMatch(/treatment +×/);
+  });
+
+  test('an arm whose runs all ended in an error is worse work, however little it cost', async () => {
+    const args = ['ab', '--control', arm(1, 1.1, 1.2, 1.3, 1.4), '--treatment', arm(-0.1, -0.2, -0.3, -0.4, -0.5)];
+    expect(await json(args)).toMatchObject({ conclusion: 'worse-work', change: { estimate: expect.closeTo(-0.75) } });
+  });
+
+  test('results with one name and no session id are separate runs', async () => {
+    const result = '{"type":"result","total_cost_usd":1}';
+    const runs = scratch({ 'a/result.json': result, 'b/result.json': result });
+    expect((await json(['ab', '--control', runs, '--treatment', arm(2)])).control.runs).toHaveLength(2);
+  });
+
+  test('transcripts give a run a session, with denials and delegations', async () => {
+    const treated = new Script().turns(denied(read('a.ts', 400)), { name: 'Agent', input: {}, text: 'ok' }).file();
+    const result = await json(['ab', '--control', sessionOf(read('a.ts', 400)), '--treatment', treated]);
+    expect(result).toMatchObject({
+      conclusion: 'not-enough-data',
+      noiseFrom: 'published',
+      control: { denials: 0 },
+      treatment: { denials: 1, delegations: 1 },
+    });
+  });
 });

@@ -36,7 +36,9 @@ export function summariseSessions(history: History): SessionSummary[] {
 
 function summarise(view: SessionView): SessionSummary[] {
   const { head, details, charges, billed } = view;
-  const failed = new Set(head.sessions.filter(({ endedInError }) => endedInError).map(({ sessionId }) => sessionId));
+  const failed = new Set(
+    head.sessions.filter(({ endedInError, cutOff }) => endedInError || cutOff).map(({ sessionId }) => sessionId),
+  );
   const summaries = new Map<string, SessionSummary>();
   const summaryOf = (sessionId: string): SessionSummary => {
     const summary = summaries.get(sessionId) ?? {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { judgeExperiment } from '../../../src/features/ab/ab.ts';
 import { cli, json } from '../../support/cli.ts';
 import { scratch } from '../../support/scratch.ts';
-import { denied, read, Script, sessionOf } from '../../support/session.ts';
+import { denied, read, Script, sessionOf, toJsonl } from '../../support/session.ts';
 
 const run = (costUsd, lowerBound = false) => ({
   costUsd,
@@ -168,4 +168,22 @@ describe('runs that were made by hand', () => {
       treatment: { denials: 1, delegations: 1 },
     });
   });
+});
+
+test('runs that were cut off, or that ended in an API error, are failed', async () => {
+  const result = (id, more) => ({ type: 'result', subtype: 'success', session_id: id, total_cost_usd: 1, ...more });
+  const message = { id: 'm1', role: 'assistant', model: 'claude-opus-5-5', content: [], usage: { input_tokens: 9 } };
+  const treatment = scratch({
+    'api.json': JSON.stringify(result('api', { is_error: true, terminal_reason: 'api_error' })),
+    'budget.json': JSON.stringify(result('budget', { is_error: true, terminal_reason: 'budget_exhausted' })),
+    'fine.json': JSON.stringify(result('fine', { is_error: false, terminal_reason: 'completed' })),
+    'killed.jsonl': toJsonl([
+      { type: 'system', subtype: 'init', session_id: 'killed' },
+      { type: 'assistant', session_id: 'killed', message },
+    ]),
+    'mid-call.jsonl': new Script({ id: 'mid-call' }).turn(read('a.ts', 4)).text(),
+  });
+  const judged = await json(['ab', '--control', sessionOf(read('a.ts', 4)), '--treatment', treatment]);
+  const failed = judged.treatment.runs.filter((each) => each.failed).map(({ sessionId }) => sessionId);
+  expect([failed.sort(), judged.control.failed]).toEqual([['api', 'budget', 'killed', 'mid-call'], 0]);
 });

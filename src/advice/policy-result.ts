@@ -13,7 +13,7 @@ import { PUBLISHED_NOISE, runsToConfirm } from '../stats/power.ts';
 import type { Assessment } from './assess.ts';
 import { Comparison, compare } from './compare.ts';
 import { type Remarks, remarksOf } from './remarks.ts';
-import { mostlyFailed, neverRan, unmeasuredCouldDecide, type Verdict, verdictOf } from './verdict.ts';
+import { healthReason, unmeasuredCouldDecide, type Verdict, verdictOf } from './verdict.ts';
 
 export type SettingNote = Omit<SettingNotes, 'title'> & { label: string };
 
@@ -43,6 +43,10 @@ export interface PolicyResult extends Remarks {
   maxSavingUsd: number | null;
   /** It stops calls for reasons other than their size, so dollars do not judge it. */
   guard: boolean;
+  /** It has a script that was named by itself, and so met only PreToolUse. */
+  loneScript: boolean;
+  /** It has code of the user's that ran in this process, where no sandbox confines it. */
+  inProcess: boolean;
   /** For a guard: what the text that it adds costs, its denials aside. */
   addedTextUsd: number | null;
   /** Calls and events at which it added text; and at which it blocked, other than before a call. */
@@ -101,10 +105,12 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
   const guard = loaded.usersOwn && !blocksReads && denials + blocks > 0 && !sums.replaced && unpricedRewrites === 0;
   const saves = savingUsd > 0 && baselineUsd > 0;
 
+  const unhealthy = healthReason(health);
+  const untried = [...new Set(loaded.policy.untried)];
   const reasons: [applies: unknown, reason: string | undefined][] = [
     [loaded.policy.reference, 'it only restates its assumptions'],
-    [neverRan(health), 'a program that it runs could not be started'],
-    [mostlyFailed(health), 'a program that it runs mostly crashed or timed out'],
+    [unhealthy, unhealthy],
+    [untried.length > 0, `replay cannot try ${untried.join(', or ')}`],
     [unpricedRewrites > 0, 'what its rewritten commands would print is unknown'],
     [guard, 'it is a guard, and dollars do not judge one'],
     ...notes.map(({ unknown }): [unknown, string | undefined] => [unknown, unknown]),
@@ -138,6 +144,8 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
     simulatedUsd: byReaction((reaction) => costUsd + effects[reaction].deltaUsd),
     blocksReads,
     guard,
+    inProcess: loaded.choice.parts.some(({ kind }) => kind === 'own'),
+    loneScript: loaded.policy.loneScript === true,
     addedTextUsd: guard ? pricer.effect(loaded, 'expected', 'targeted', 'all-but-denials').deltaUsd : null,
     addedContexts: sums.contexts ?? 0,
     blocks,

@@ -29,10 +29,21 @@ export function unmeasuredCouldDecide(bill: BillSums, expectedDeltaUsd: number, 
   return low !== high;
 }
 
-export function mostlyFailed(health: HookHealth | null): boolean {
+function mostlyFailed(health: HookHealth | null): boolean {
   if (!health) return false;
   const { runs, crashes, timeouts, skipped = 0, programs = [] } = health;
   return crashes + timeouts + skipped > (runs + skipped) / 2 || programs.some((each) => each.failures > each.runs / 2);
+}
+
+/** Why what a user's programs answered in replay is not what they are meant to do, if it is not. */
+export function healthReason(health: HookHealth | null): string | undefined {
+  const some = (count: 'misread' | 'confined'): boolean => health?.programs?.some((each) => each[count] > 0) === true;
+  if (neverRan(health)) return 'a program that it runs could not be started';
+  if (some('confined')) return 'the sandbox refused it something that it may need to decide';
+  if (mostlyFailed(health)) return 'a program that it runs mostly crashed or timed out';
+  return some('misread')
+    ? 'Claude Code would not take some of its answers, so what they would do was not tried'
+    : undefined;
 }
 
 /** One of its hooks or filters found no program to start, on every run. */

@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { onStopSignal } from '../base/signals.ts';
 import { EXIT_USAGE } from '../base/usage-error.ts';
+import { removeLeftovers } from '../base/work-folders.ts';
 import { printable } from '../render/printable.ts';
 import { createProgram } from './program.ts';
 
@@ -39,6 +40,7 @@ function stopOnFailedWrite(stream: NodeJS.WriteStream): void {
 
 const program = createProgram().hook('preAction', async (_, command) => {
   stopOnFailedWrite(process.stderr);
+  removeLeftovers();
   // Leaving through `exit` runs the clean-up of hooks, scratch trees and the terminal.
   // But a handler never gets its turn while a user's own policy is busy, so then a signal is left to kill us.
   if (!process.argv.some((word) => POLICY_FILE.test(word))) onStopSignal((code) => process.exit(code));

@@ -30,6 +30,7 @@ export function combine(parts: Policy[]): Policy {
     reference: parts.some((part) => part.reference),
     thresholds: strictest(parts.flatMap(({ thresholds }) => thresholds ?? [])),
     untried: parts.flatMap(({ untried }) => untried ?? []),
+    interests: parts.flatMap(({ interests }) => interests ?? []),
     loneScript: parts.some((part) => part.loneScript),
     pageLines: parts.find((part) => part.pageLines !== undefined)?.pageLines,
     worker: parts.find((part) => part.worker !== undefined)?.worker,

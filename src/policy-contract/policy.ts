@@ -222,6 +222,8 @@ export interface Traits {
   untried?: string[];
   /** It has a script that was named by itself, and so meets only one event. */
   loneScript?: boolean;
+  /** For a policy that runs commands: what it would run one for, and their code as far as it can be read. */
+  interests?: { call(call: Call): boolean; event(name: string): boolean; code(): string }[];
 }
 
 export interface Policy extends Traits {

@@ -67,6 +67,7 @@ export function decideBefore(call: Call, input: Fields, answers: Answer[]): Deci
     const message = `A PreToolUse hook returned an updatedInput for ${tool} that does not fit its schema: the required parameter \`${missing}\` is missing`;
     return { decision: 'deny', reason: 'invalid-rewrite', message, bare: true, updatedInput: updated, context };
   }
+  if (answers.some((answer) => answer.confined)) return { decision: 'undetermined', reason: 'hook-confined', context };
   const rewrite = updated && classifyRewrite(tool, input, updated);
   const problem = answers.find((answer) => answer.problem)?.problem?.problem;
   const stopped = answers.some((answer) => answer.stops) ? 'hook-stopped-session' : undefined;

@@ -5,30 +5,49 @@ import { type Call, NOT_MATCHED, type Policy, type PolicyRun } from '../policy-c
 import type { RawOutput } from '../session/raw-output.ts';
 import { findScripts } from './find-scripts.ts';
 import { GIVEN_UP, noHealth, noteRun, type Problem } from './health.ts';
+import { codeOf } from './hook-code.ts';
+import { Launcher, type Sandbox } from './launcher.ts';
 import { neverStarted } from './never-started.ts';
 import { LONGEST_WAIT_MS, Patience } from './patience.ts';
-import { type Finished, runProcess } from './run-process.ts';
+import type { Finished } from './run-process.ts';
+import { type Backend, planConfinement } from './sandbox/confinement.ts';
 import { ScratchTree } from './scratch-tree.ts';
 import { minimalEnv } from './stage.ts';
 
 // At four bytes a character, this stays under Linux's limit on one variable.
 const MAX_VARIABLE_CHARS = 30_000;
 
+interface Filter {
+  label: string;
+  code: string;
+  argv: string[];
+  env: Record<string, string>;
+  timeoutMs: number;
+  patience: Patience;
+  sandbox: Sandbox | undefined;
+}
+
 /** Pipes the raw output of each recorded Bash call through a command. The output only ever reaches its stdin. */
 export function filterPolicy(
   command: string,
   env: Record<string, string>,
   warnings: Warnings,
+  backend?: Backend,
   timeoutMs = LONGEST_WAIT_MS,
 ): Policy {
   const argv = findScripts(command, undefined, [process.cwd()]);
   const patience = new Patience(timeoutMs, 'filter', warnings);
-  return { start: () => startFilter(argv, env, timeoutMs, patience) };
+  const sandbox = backend && { backend, confinement: planConfinement([{ argv }], env, [], [process.cwd()]) };
+  const filter = { label: command, code: codeOf({ argv }).text, argv, env, timeoutMs, patience, sandbox };
+  const interest = { call: ({ tool }: Call) => tool === 'Bash', event: () => false, code: () => '' };
+  return { interests: [interest], start: () => startFilter(filter) };
 }
 
-function startFilter(argv: string[], env: Record<string, string>, timeoutMs: number, patience: Patience): PolicyRun {
+function startFilter(filter: Filter): PolicyRun {
+  const { argv, env, timeoutMs, patience } = filter;
   const health = noHealth(1);
   let tree: ScratchTree | undefined;
+  let launcher: Launcher | undefined;
   let skipped: Call | undefined;
   return {
     before(call) {
@@ -40,15 +59,16 @@ function startFilter(argv: string[], env: Record<string, string>, timeoutMs: num
     async wrap(call, raw) {
       if (raw.text === '' || call.id === skipped?.id) return undefined;
       tree ??= new ScratchTree();
+      launcher ??= new Launcher(filter.sandbox, tree);
       const stdin = raw.text.endsWith('\n') ? raw.text : `${raw.text}\n`;
       const started = performance.now();
       const variables = { ...minimalEnv(tree.folder(call.home), tree), ...commandEnv(call, raw), ...env };
-      const finished = await runProcess({ argv, cwd: tree.mirror, env: variables, stdin, timeoutMs });
+      const finished = await launcher.run({ argv, cwd: tree.mirror, env: variables, stdin, timeoutMs }, filter);
       patience.note(finished);
       health.totalMs += performance.now() - started;
       health.calls++;
       const problem = problemOf(finished, argv[2] ?? '');
-      noteRun(health, 0, call.id, problem);
+      noteRun(health, 0, call.id, problem, finished.refusal);
       if (problem) return undefined;
       const text = finished.stdout.trimEnd();
       if (text === raw.text.trimEnd()) return undefined;

@@ -53,7 +53,7 @@ function realScript(word: string, projects: string[]): string | undefined {
   return candidates.find(isScript);
 }
 
-function isScript(path: string): boolean {
+export function isScript(path: string): boolean {
   try {
     const stats = statSync(path);
     return stats.isFile() && (SCRIPT.test(path) || (stats.mode & 0o111) !== 0);

@@ -2,12 +2,16 @@ import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { analyseCommand } from '../shell/analyse-command.ts';
 import { SILENT } from '../shell/programs.ts';
+import { isScript } from './find-scripts.ts';
 import type { Handler } from './handlers.ts';
 import { NOT_GIVEN } from './not-given.ts';
 
+export type Program = Pick<Handler, 'argv' | 'plugin'>;
+
 /** What can be read of a hook: its command line and the scripts that it names. */
-interface Code {
+export interface Code {
   text: string;
+  scripts: string[];
   /** It runs a program that cannot be read. */
   opaque: boolean;
 }
@@ -22,7 +26,7 @@ const HANDS_ON = /^\s*(exec|source|\.) |(require\(|from |import )["']\.\.?\//m;
 const GUARD_WORDS = /destructive|dangerous|safety|security|secret|unwanted/i;
 const SAVER_WORDS = /token|cost|context|large|cheap/i;
 
-function codeOf({ argv, plugin }: Handler): Code {
+export function codeOf({ argv, plugin }: Program): Code {
   const expanded = argv.map((word) => word.replace(/\$\{?CLAUDE_PLUGIN_ROOT\}?/g, () => plugin?.root ?? ''));
   const inShell = argv[0] === 'sh' && argv[1] === '-c';
   const commands = inShell ? analyseCommand(expanded[2] ?? '', '/', '/').commands : [expanded];
@@ -33,7 +37,8 @@ function codeOf({ argv, plugin }: Handler): Code {
     scripts[index]?.length !== 0 ||
     (INTERPRETERS.test(program) && args.some((word) => word === '-c' || word === '-e'));
   const text = [...commands.map((words) => words.join(' ')), ...new Set(scripts.flat())].join('\n');
-  return { text, opaque: !commands.every(isRead) };
+  const paths = commands.flat().filter((word) => isAbsolute(word) && isScript(word) && readScript(word) !== undefined);
+  return { text, scripts: paths, opaque: !commands.every(isRead) };
 }
 
 function readScript(path: string): string | undefined {
@@ -57,12 +62,16 @@ export function mayBlockReads(handler: Handler): boolean {
 }
 
 /** What a hook's code speaks of that replay does not give it. */
-export function missedByCode(handlers: Handler[], hasProjectFolder: boolean): string[] {
+export function missedByCode(handlers: Handler[], hasProjectFolder: boolean, confined: boolean): string[] {
   const text = handlers.map((handler) => codeOf(handler).text).join('\n');
   const signs: [RegExp, string | false][] = [
     [/\bgit\b.{0,20}\b(rev-parse|status|diff|ls-files|check-ignore|symbolic-ref|show-current)\b/, NOT_GIVEN.git],
     [/(~|HOME\}?|home(dir)?\(\))[\s,"'/]+\.claude|CLAUDE_CONFIG_DIR/, NOT_GIVEN.userFolder],
     [/(^|[\s"'`(]|PROJECT_DIR\}?"?\/)\.claude\//m, !hasProjectFolder && NOT_GIVEN.projectFolder],
+    [
+      /\b(curl|wget|urllib|httpx|anthropic)\b(?!\S*\|)[ .(].{0,200}(https?:|\$|request|Anthropic)|\bfetch\(|\brequests\.(get|post)\(|\bclaude (-p|--print)\b/,
+      confined && NOT_GIVEN.network,
+    ],
   ];
   return signs.flatMap(([sign, sentence]) => (sentence && sign.test(text) ? [sentence] : []));
 }

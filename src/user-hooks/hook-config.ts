@@ -6,8 +6,10 @@ import { scriptArguments } from './find-scripts.ts';
 import { type ConfigReading, type Handler, toHandlers } from './handlers.ts';
 import { type HookEvent, type HookSettings, OPTIONAL_EVENTS } from './hook-source.ts';
 import { parseRule } from './matches-call.ts';
+import { NOT_GIVEN } from './not-given.ts';
 import { standingTokens, workerModel } from './plugin-text.ts';
 import { hasClaudeFolder } from './project-files.ts';
+import { isCredential } from './sandbox/credentials.ts';
 import { type Events, readManifest, readSettings, type SettingsFile } from './settings-file.ts';
 
 export interface HookConfig {
@@ -95,7 +97,13 @@ export function fromSettings(
   for (const rule of permissions?.deny ?? [])
     if (!/^[\w*.-]+$/.test(parseRule(rule).tool))
       reading.warnings.add('bad-deny-rule', file, `rule ${(permissions?.deny?.indexOf(rule) ?? 0) + 1}`);
-  return { handlers: toHandlers(hooks, file, projects, reading), denyRules: permissions?.deny, env };
+  const variables = Object.entries(env);
+  return {
+    handlers: toHandlers(hooks, file, projects, reading),
+    denyRules: permissions?.deny,
+    env: Object.fromEntries(variables.filter((variable) => !isCredential(variable))),
+    notGiven: variables.some(isCredential) ? [NOT_GIVEN.credentials] : [],
+  };
 }
 
 function pluginFiles(root: string): [manifest: string, hooks: string] {

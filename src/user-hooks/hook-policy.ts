@@ -13,13 +13,14 @@ import { decideBefore, misfitInput } from './decide-before.ts';
 import { asCall, causeOf, decideEvent, endsTurn, eventFields } from './decide-event.ts';
 import { applyDenyRules } from './deny-rules.ts';
 import { GIVEN_UP } from './health.ts';
-import { mayBlockReads, missedByCode } from './hook-code.ts';
+import { codeOf, mayBlockReads, missedByCode } from './hook-code.ts';
 import type { HookConfig } from './hook-config.ts';
 import { type HookEvent, type HookSettings, leakThresholds } from './hook-source.ts';
 import { matchesIf, type PermissionRule, parseRule } from './matches-call.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, Patience } from './patience.ts';
 import { currentProject, projectFiles } from './project-files.ts';
+import { type Backend, planConfinement } from './sandbox/confinement.ts';
 import { type Hook, SessionHooks } from './session-hooks.ts';
 import type { StagePlan } from './stage.ts';
 
@@ -36,29 +37,51 @@ interface Loaded {
 const NO_FILES: Files = { stat: () => 'missing' };
 
 /** A user's scripts, settings and plugins, run unmodified under Claude Code's hook contract. */
-export function hookPolicy(config: HookConfig, settings: HookSettings, warnings: Warnings): Policy {
+export function hookPolicy(config: HookConfig, settings: HookSettings, warnings: Warnings, backend?: Backend): Policy {
   const { handlers, hooksFolder, overheadTokens = 0, worker, untried, loneScript } = config;
   const hooks = handlers.map((handler, place) => ({
     ...handler,
     place,
+    code: codeOf(handler).text,
     patience: new Patience(handler.timeoutMs ?? LONGEST_WAIT_MS, handler.file, warnings),
     blocksReads: handler.event === 'PreToolUse' && (settings.blocksReads ?? mayBlockReads(handler)),
   }));
   const blocksReads = hooks.some((hook) => hook.blocksReads);
-  const files = projectFiles(config.project ?? settings.project ?? currentProject(), settings.projectFiles ?? []);
+  const project = config.project ?? settings.project ?? currentProject();
+  const files = projectFiles(project, settings.projectFiles ?? []);
+  const env = { ...config.env, ...settings.env };
+  const read = handlers.map(({ file }) => file);
+  const sandbox = backend && { backend, confinement: planConfinement(handlers, env, read, [project]) };
   let unsure = !blocksReads && settings.blocksReads === undefined;
   const loaded: Loaded = {
     hooks,
     rules: (config.denyRules ?? []).map(parseRule),
-    plan: { env: { ...config.env, ...settings.env }, projectFiles: files, hooksFolder, smallLines: settings.leakLines },
-    notGiven: [...(config.notGiven ?? []), ...missedByCode(handlers, files.length > 0)],
+    plan: { env, sandbox, projectFiles: files, hooksFolder, smallLines: settings.leakLines },
+    notGiven: [...(config.notGiven ?? []), ...missedByCode(handlers, files.length > 0, sandbox !== undefined)],
     onReadStopped() {
       if (unsure) warnings.add('hook-stops-reads', handlers[0]?.file ?? '');
       unsure = false;
     },
   };
   const thresholds = blocksReads ? leakThresholds(settings) : undefined;
-  return { thresholds, overheadTokens, worker, untried, loneScript, start: () => startHooks(loaded) };
+  const interest = {
+    call: (call: Call) => hooks.some((hook) => hook.event.includes('ToolUse') && takes(hook, call)),
+    event: (name: string) => hooks.some(({ event }) => event === name),
+    code: () => hooks.map(({ code }) => code).join('\n'),
+  };
+  return {
+    thresholds,
+    overheadTokens,
+    worker,
+    untried,
+    loneScript,
+    interests: [interest],
+    start: () => startHooks(loaded),
+  };
+}
+
+function takes({ matches, rule }: Hook, call: Call): boolean {
+  return matches(call.tool) && (!rule || matchesIf(rule, call));
 }
 
 /** The client runs identical handlers once. */
@@ -70,8 +93,7 @@ function select(hooks: Hook[], event: HookEvent, fits: (hook: Hook) => boolean):
 function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): PolicyRun {
   const session = new SessionHooks(plan, hooks.length);
   const standing = new Map<string, Set<string>>();
-  const forCall = (event: HookEvent, call: Call): Hook[] =>
-    select(hooks, event, ({ matches, rule }) => matches(call.tool) && (!rule || matchesIf(rule, call)));
+  const forCall = (event: HookEvent, call: Call): Hook[] => select(hooks, event, (hook) => takes(hook, call));
   const stillAsked = (all: Hook[]): Hook[] => all.filter(({ patience }) => !patience.exhausted);
   const anyGivenUp = (all: Hook[]): boolean => all.some(({ patience }) => patience.exhausted);
 

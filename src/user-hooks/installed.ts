@@ -14,12 +14,8 @@ import {
   somethingToReplay,
 } from './hook-config.ts';
 import type { HookSettings } from './hook-source.ts';
-import { NOT_GIVEN } from './not-given.ts';
 import { currentProject } from './project-files.ts';
 import { readClientJson, readSettings } from './settings-file.ts';
-
-// With these, a hook that asks a model would spend money on every replayed call.
-const CREDENTIAL = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK)$/;
 
 const installSchema = z.object({ installPath: z.string(), projectPath: z.string().optional() });
 const installsSchema = z.object({ plugins: z.record(z.string(), z.union([installSchema, z.array(installSchema)])) });
@@ -43,17 +39,16 @@ export function loadInstalled(userFolder: string, settings: HookSettings, warnin
     ),
     ...loadPlugins(pluginIds, userFolder, project, reading),
   ];
-  const env = parts.flatMap((part) => Object.entries(part.env ?? {}));
   const config = {
     handlers: parts.flatMap(({ handlers }) => handlers),
     denyRules: [...new Set(parts.flatMap(({ denyRules }) => denyRules ?? []))],
-    env: Object.fromEntries(env.filter(([name]) => !CREDENTIAL.test(name))),
+    env: Object.assign({}, ...parts.map(({ env }) => env)),
     project,
     untried: reading.untried,
     hooksFolder: hooksFolderIn(userFolder),
     overheadTokens: sum(parts, ({ overheadTokens }) => overheadTokens ?? 0),
     worker: parts.find(({ worker }) => worker)?.worker,
-    notGiven: env.some(([name]) => CREDENTIAL.test(name)) ? [NOT_GIVEN.credentials] : [],
+    notGiven: [...new Set(parts.flatMap(({ notGiven }) => notGiven ?? []))],
   };
   return somethingToReplay(
     config,

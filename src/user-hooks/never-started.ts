@@ -9,6 +9,7 @@ const NOT_FOUND = [
 ];
 /** What interpreters say of a script that they cannot open or parse. Several exit with 2, the code of a denial. */
 const NOT_LOADED = [
+  /^(bwrap|sandbox-exec): /,
   /^[^:\n]+: 0: (cannot|can't) open /im,
   /^[^:\n]+: (-c: )?(line )?\d+: (syntax error|unexpected EOF)/im,
   /^(SyntaxError|IndentationError): (?!.*JSON)/m,

@@ -12,6 +12,7 @@ export const NOT_GIVEN = {
   userFolder: "Your own Claude Code folder was not copied, so the hook's settings and state there were missing.",
   projectFolder: "No project's .claude folder was found to copy. Run from the project, or pass --project-file.",
   projectFile: "Some of the project's files could not be copied.",
-  credentials: 'Credentials in the env of your settings were withheld.',
+  network: "The hook's code speaks of the network, and the sandbox has none. If it decides by that, pass --no-sandbox.",
+  credentials: 'Credentials in the env of your settings were withheld. Only --env passes one on.',
   nextTurn: 'The hook would have made the model go on after it stopped. What the model would then do is not known.',
 } as const;

@@ -2,9 +2,9 @@ import { asFields, asText, type Fields } from '../base/fields.ts';
 import type { Handler } from './handlers.ts';
 import type { Problem } from './health.ts';
 import { checkOutput, parseJson } from './hook-output.ts';
+import type { Ran } from './launcher.ts';
 import { misreadOutput } from './misread.ts';
 import { neverStarted } from './never-started.ts';
-import type { Finished } from './run-process.ts';
 
 /** What Claude Code makes of one hook's exit code and output. */
 export interface Answer {
@@ -18,6 +18,8 @@ export interface Answer {
   /** What it printed, when that is not JSON. */
   plain: string | undefined;
   stops: boolean;
+  /** It failed because the sandbox refused it something, so its answer is not known. */
+  confined?: boolean;
   problem: Problem | undefined;
 }
 
@@ -28,8 +30,8 @@ const NO_STDERR = 'No stderr output';
 // The client prints the whole schema of a hook's answer, and the model is billed for its length.
 const INVALID_JSON = 'Hook JSON output validation failed\n(Claude Code prints its schema here)'.padEnd(2050, '.');
 
-export function readAnswer({ event, label, blocksOnFailure }: Handler, finished: Finished): Answer {
-  const { exitCode, stdout, stderr, timedOut } = finished;
+export function readAnswer({ event, label, blocksOnFailure }: Handler, finished: Ran): Answer {
+  const { exitCode, stdout, stderr, timedOut, refusal } = finished;
   const text = timedOut ? '' : stdout.trim();
   // Anything that does not open like an object is plain text, which the client ignores on a tool call.
   const isJson = text.startsWith('{');
@@ -54,6 +56,11 @@ export function readAnswer({ event, label, blocksOnFailure }: Handler, finished:
   const output = stderr.trim() || `exit code ${exitCode ?? 'none'}`;
   // The client would take some of these for a denial of every call, which says nothing about the hook.
   if (neverStarted(finished)) return { ...answer, problem: { problem: 'crash', output, notStarted: true } };
+  // A shell that cannot write exits with 2, and that is no denial of the hook's.
+  const endedByRefusal =
+    refusal && (exitCode !== BLOCKING_EXIT_CODE || output.split('\n').at(-1)?.includes(refusal.output));
+  if (endedByRefusal && exitCode !== 0 && !json && !timedOut)
+    return { ...answer, confined: true, problem: { problem: 'crash', output } };
   if (exitCode === BLOCKING_EXIT_CODE) {
     if (answer.permission !== 'deny' || !answer.reason) answer.reason = `[${label}]: ${stderr || NO_STDERR}`;
     answer.permission = 'deny';

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import type { Writable } from 'node:stream';
 import { releaseClock } from './clock.ts';
 
 export interface Finished {
@@ -16,6 +17,8 @@ export interface Invocation {
   env: Record<string, string>;
   stdin: string;
   timeoutMs: number;
+  /** What it can read from the file descriptors from 3 on. */
+  inputs?: Buffer[];
   /** Ends the wait early, as a success, when the first thing printed fits. */
   doneAt?: RegExp;
 }
@@ -48,9 +51,11 @@ export function runProcess({
   stdin,
   timeoutMs,
   doneAt,
+  inputs = [],
 }: Invocation): Promise<Finished> {
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd, env, detached: true });
+    const stdio = Array<'pipe'>(3 + inputs.length).fill('pipe');
+    const child = spawn(program, args, { cwd, env, stdio, detached: true });
     const { pid } = child;
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     let outputBytes = 0;
@@ -60,8 +65,7 @@ export function runProcess({
       done = true;
       clearTimeout(timer);
       if (pid !== undefined && running.has(pid)) killGroup(pid);
-      child.stdout.destroy();
-      child.stderr.destroy();
+      for (const stream of child.stdio) stream?.destroy();
       const stdout = Buffer.concat(output.stdout).toString();
       resolve({
         exitCode,
@@ -86,7 +90,7 @@ export function runProcess({
     // Something it left in the background may hold its output open. What it printed itself is read by then.
     child.on('exit', (code) => setTimeout(() => setImmediate(finish, code ?? undefined, false), LINGER_MS).unref());
     // A hook need not read its input.
-    child.stdin.on('error', () => {});
-    child.stdin.end(stdin);
+    for (const [at, input] of [stdin, ...inputs].entries())
+      (child.stdio[at && at + 2] as Writable).on('error', () => {}).end(input);
   });
 }

@@ -1,27 +1,26 @@
 import {
   closeSync,
   constants,
-  copyFileSync,
   lstatSync,
   lutimesSync,
   mkdirSync,
-  mkdtempSync,
   openSync,
   readdirSync,
   realpathSync,
   rmdirSync,
-  rmSync,
   statSync,
   unlinkSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { attempt } from '../base/attempt.ts';
 import { cacheFolder } from '../base/own-folders.ts';
+import { makeWorkFolder, removeWorkFolder } from '../base/work-folders.ts';
 import { resolvePath } from '../shell/paths.ts';
 import { isUnder } from './is-under.ts';
 import { killRunning } from './run-process.ts';
+import { copyWithoutCredentials } from './sandbox/credentials.ts';
 
 const MAX_REDATED = 500;
 const open = new Set<ScratchTree>();
@@ -43,25 +42,36 @@ function makeLastingFolder(): string | undefined {
   if (TEMPORARY.test(cache) || !/^\/[\w./@-]+$/.test(cache)) return undefined;
   attempt(() => {
     mkdirSync(cache, { recursive: true });
-    made = realpathSync(mkdtempSync(join(cache, 'scratch-')));
+    made = makeWorkFolder(cache);
   });
   return made;
 }
 
 /** Private folders that mirror recorded paths. No recorded path can reach outside them, even through a link. */
 export class ScratchTree {
-  readonly root: string = realpathSync(mkdtempSync(join(tmpdir(), 'hookreplay-')));
+  readonly root: string = makeWorkFolder();
   readonly #tempMirror = join(this.root, 'fs');
   /** What a recorded `/` becomes. */
   readonly mirror: string;
+  /** The folders that hold all of it. */
+  readonly tops: string[];
+  readonly #besides: string[] = [];
   readonly #laid: string[] = [];
   readonly #laidFolders: string[] = [];
   readonly #copies = new Set<string>();
 
   constructor(keepsMeaning = false) {
     this.mirror = (keepsMeaning && makeLastingFolder()) || this.#tempMirror;
+    this.tops = this.mirror === this.#tempMirror ? [this.root] : [this.root, this.mirror];
     open.add(this);
     for (const name of ['fs', 'tmp', 'data']) mkdirSync(join(this.root, name));
+  }
+
+  /** Makes a folder that is no part of the tree, and is removed with it. */
+  besideIt(): string {
+    const folder = makeWorkFolder();
+    this.#besides.push(folder);
+    return folder;
   }
 
   /** Whether a path lies under a temp folder here, though it did not in the recording. */
@@ -86,7 +96,7 @@ export class ScratchTree {
     return this.#makeFolder(path) ? path : this.mirror;
   }
 
-  /** Returns false when the file could not be laid. A file that the hook made itself is left alone. */
+  /** Returns false when the file could not be laid, as when its name is too long. A hook's own file is left alone. */
   lay(recorded: string, content: Buffer, modifiedMs: number): boolean {
     const path = this.pathOf(recorded);
     if (path === this.mirror || !this.#makeFolder(dirname(path), this.#laidFolders)) return false;
@@ -121,7 +131,7 @@ export class ScratchTree {
       const [stats, real] = [statSync(source), realpathSync(source)];
       if (stats.isFile() && !lstatSync(target, { throwIfNoEntry: false })) {
         whole = this.#makeFolder(dirname(target));
-        if (whole) copyFileSync(source, target, constants.COPYFILE_EXCL);
+        if (whole) copyWithoutCredentials(source, target);
       }
       // A link may lead back up, and a copied folder may hold this very tree.
       if (!stats.isDirectory() || above.includes(real) || this.#holds(real)) return;
@@ -137,7 +147,7 @@ export class ScratchTree {
    * Returns false when there was too much to look through for every call.
    */
   redate(sinceMs: number, timeMs: number): boolean {
-    const paths = [...new Set([this.root, this.mirror])].filter((path) => path !== this.#tempMirror);
+    const paths = [...this.tops];
     for (let at = 0; at < paths.length; at++) {
       if (at === MAX_REDATED) return false;
       const path = paths[at] as string;
@@ -166,7 +176,7 @@ export class ScratchTree {
 
   remove(): void {
     open.delete(this);
-    for (const folder of [this.root, this.mirror]) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    for (const folder of [...this.tops, ...this.#besides]) removeWorkFolder(folder);
   }
 
   #holds(path: string): boolean {
@@ -188,16 +198,5 @@ export class ScratchTree {
       sound = true;
     });
     return sound;
-  }
-}
-
-/** Recorded names can be too long for this disk, or clash with what a hook made. */
-function attempt(action: () => void): boolean {
-  try {
-    action();
-    return true;
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code) throw error;
-    return false;
   }
 }

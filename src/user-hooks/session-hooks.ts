@@ -1,5 +1,5 @@
 import type { Fields } from '../base/fields.ts';
-import type { Call, HookHealth } from '../policy-contract/policy.ts';
+import type { Call, HookHealth, Refusal } from '../policy-contract/policy.ts';
 import type { Files } from '../session/files.ts';
 import type { Handler } from './handlers.ts';
 import { type Health, noHealth, noteRun, type Problem } from './health.ts';
@@ -8,7 +8,6 @@ import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, type Patience } from './patience.ts';
 import { type Answer, readAnswer } from './read-answer.ts';
 import { resumeFields } from './resume-fields.ts';
-import { runProcess } from './run-process.ts';
 import { type Scene, Stage, type StagePlan } from './stage.ts';
 import { TranscriptSoFar } from './transcript-so-far.ts';
 
@@ -16,6 +15,8 @@ import { TranscriptSoFar } from './transcript-so-far.ts';
 export interface Hook extends Handler {
   /** Among its policy's hooks. */
   place: number;
+  /** What can be read of it. */
+  code: string;
   patience: Patience;
   blocksReads: boolean;
 }
@@ -85,9 +86,9 @@ export class SessionHooks {
     const started = performance.now();
     await Promise.all(
       hooks.map(async (hook) => {
-        const answer = await ask(hook, stage, call, scene.cwd, stdin, fired);
+        const { answer, refusal } = await ask(hook, stage, call, scene.cwd, stdin, fired);
         answer.problem ??= misfit?.(answer);
-        noteRun(health, hook.place, call.id, answer.problem);
+        noteRun(health, hook.place, call.id, answer.problem, refusal);
         if (answer.stops) health.stops++;
       }),
     );
@@ -107,20 +108,26 @@ export class SessionHooks {
   }
 }
 
-async function ask(hook: Hook, stage: Stage, call: Call, cwd: string, stdin: string, fired: Fired): Promise<Answer> {
+async function ask(
+  hook: Hook,
+  stage: Stage,
+  call: Call,
+  cwd: string,
+  stdin: string,
+  fired: Fired,
+): Promise<{ answer: Answer; refusal?: Refusal }> {
   const env = stage.envOf(hook, call);
   // Where no shell starts the hook, the client expands its own variables.
   const expand = (word: string): string => word.replace(/\$\{(CLAUDE_\w+)\}/g, (whole, name) => env[name] ?? whole);
   const argv = hook.argv[0] === 'sh' && hook.argv[1] === '-c' ? hook.argv : hook.argv.map(expand);
   const timeoutMs = hook.timeoutMs ?? LONGEST_WAIT_MS;
-  const finished = await runProcess({ argv, cwd, env, stdin, timeoutMs, doneAt: GOES_ASYNC });
+  const finished = await stage.launcher.run({ argv, cwd, env, stdin, timeoutMs, doneAt: GOES_ASYNC }, hook);
   hook.patience.note(finished);
   const cutShort = finished.timedOut && hook.timeoutMs === undefined;
   fired.cutShort ||= cutShort;
-  const [stdout = '', stderr = ''] = [finished.stdout, finished.stderr].map((text) => stage.tree.restore(text));
-  const answer = readAnswer(cutShort ? { ...hook, blocksOnFailure: false } : hook, { ...finished, stdout, stderr });
+  const answer = readAnswer(cutShort ? { ...hook, blocksOnFailure: false } : hook, finished);
   fired.answers.push(answer);
-  return answer;
+  return { answer, refusal: finished.refusal };
 }
 
 function toolFields(call: Call, scene: Scene): Fields {

@@ -5,6 +5,7 @@ import type { FileFacts, Files } from '../session/files.ts';
 import { clockEnv, FAKETIME_LIBRARY, prepareClock } from './clock.ts';
 import type { Handler } from './handlers.ts';
 import { isUnder } from './is-under.ts';
+import { Launcher, type Sandbox } from './launcher.ts';
 import { EDITING_TOOLS } from './matches-call.ts';
 import { pointAtTree } from './move-paths.ts';
 import { namedFiles } from './named-files.ts';
@@ -16,6 +17,7 @@ import { standIn } from './stand-in.ts';
 /** What every session's stage is built from. */
 export interface StagePlan {
   env: Record<string, string>;
+  sandbox: Sandbox | undefined;
   projectFiles: ProjectFile[];
   hooksFolder: string | undefined;
   /** The size up to which a file's exact length is taken not to matter. */
@@ -52,6 +54,7 @@ export function minimalEnv(home: string, tree: ScratchTree): Record<string, stri
 /** Sets up each call of one session in a scratch tree that lasts for the session, so that a hook can keep state. */
 export class Stage {
   readonly tree: ScratchTree = new ScratchTree(true);
+  readonly launcher: Launcher;
   readonly #versions = new Map<string, { facts: FileFacts; timeMs: number }>();
   readonly #furnished = new Set<string>();
   readonly #clockFolder = join(this.tree.root, 'python');
@@ -61,6 +64,7 @@ export class Stage {
     private readonly plan: StagePlan,
     private readonly notGiven: Set<string>,
   ) {
+    this.launcher = new Launcher(plan.sandbox, this.tree);
     if (FAKETIME_LIBRARY) prepareClock(this.#clockFolder);
     else notGiven.add(NOT_GIVEN.clock);
   }

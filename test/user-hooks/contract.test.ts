@@ -54,7 +54,10 @@ test('matchers, `if` rules and stdin fields are those of the real client', async
     '/home/dev/rig/hooks/log-stdin.sh',
     `${folder}/log.sh`,
   );
-  await replay(recorded('hook-stdin'), [scratchFile('settings.json', settings)], { hookEnv: { LOG: `${folder}/log` } });
+  await replay(recorded('hook-stdin'), [scratchFile('settings.json', settings)], {
+    hookEnv: { LOG: `${folder}/log` },
+    hooks: { sandbox: false },
+  });
 
   const shape = ({ tag, stdin }) =>
     [

@@ -1,14 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Warnings } from '../../src/base/warnings.ts';
-import { loadHooks } from '../../src/user-hooks/load-hooks.ts';
+import { hookPolicy } from '../../src/user-hooks/hook-policy.ts';
+import { readHooks } from '../../src/user-hooks/load-hooks.ts';
 import { calls, cli, json } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, edit, read, sessionOf, source } from '../support/session.ts';
 import { decisions, hooksOf, settingsOf } from './small-hooks.ts';
 
-const load = (path) => loadHooks({ kind: 'hook', path }, { env: {}, leakLines: 350 }, new Warnings());
+const reading = [{ env: {}, leakLines: 350 }, new Warnings()];
+const load = (path) => hookPolicy(readHooks({ kind: 'hook', path }, ...reading), ...reading);
 const denying = (word) => `if grep -q 'echo ${word}'; then exit 2; fi`;
 
 test("a manifest's hooks may mix paths and objects, and MCP servers are warned of", async () => {
@@ -111,7 +113,11 @@ function installation(local = {}) {
     }),
   });
   const file = sessionOf(...['user', 'project', 'on', 'also', 'off', 'rule'].map((word) => bash(`echo ${word}`)));
-  return { log, args: [file, '--policy', 'installed'], options: { cwd: project, env: { CLAUDE_CONFIG_DIR: config } } };
+  return {
+    log,
+    args: [file, '--policy', 'installed', '--no-sandbox'],
+    options: { cwd: project, env: { CLAUDE_CONFIG_DIR: config } },
+  };
 }
 
 test('`installed` lists its commands, and runs none without consent', async () => {

@@ -86,7 +86,7 @@ test('`if` rules fire on the calls on which the real client fired them', async (
     if: rule,
     command: `printf '{"tag":"${rule}","stdin":%s}\\n' "$(cat)" >> ${log}`,
   }));
-  await drive(recorded('deny-rules-control'), settingsFile({ PreToolUse: handlers }));
+  await drive(recorded('deny-rules-control'), settingsFile({ PreToolUse: handlers }), { hooks: { sandbox: false } });
   const fired = (file, inputOf) =>
     parseLines(readFileSync(file, 'utf8'))
       .map(({ tag, stdin }) => `${tag} ${inputOf(stdin).command ?? inputOf(stdin).file_path.split('/shop/')[1]}`)

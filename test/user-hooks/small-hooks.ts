@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { vi } from 'vitest';
+import { Launcher } from '../../src/user-hooks/launcher.ts';
 import * as loading from '../../src/user-hooks/load-hooks.ts';
 import { parseLines } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
-import { scratch, scratchFile } from '../support/scratch.ts';
+import { scratchFile } from '../support/scratch.ts';
 import { recorded } from '../support/session.ts';
 
 /** A hook in Node. `body` sees `event`, `fs`, `deny(reason)` and `answer(fields)`. */
@@ -20,14 +21,22 @@ export const settingsWith = (handler, event = 'PreToolUse', more = {}) =>
   JSON.stringify({ ...more, hooks: { [event]: [{ hooks: [{ type: 'command', ...handler }] }] } });
 export const decisions = ({ calls: rows }) => rows.map(({ policies }) => Object.values(policies)[0].decision);
 
-export async function seenBy(script, transcript, hooks = {}) {
-  const log = `${scratch()}/log`;
-  await replay(transcript, [scratchFile('hook.sh', `#!/bin/sh\n{ ${script}; } >> "$LOG" 2>&1; exit 0`)], {
-    hookEnv: { LOG: log },
-    hooks,
-  });
-  return readFileSync(log, 'utf8');
+/** What hooks and filters print during a replay. */
+export async function printedBy(policy, transcript, options = {}) {
+  const spy = vi.spyOn(Launcher.prototype, 'run');
+  try {
+    await replay(transcript, [policy], options);
+    const runs = await Promise.all(spy.mock.results.map(({ value }) => value));
+    return runs.map(({ stdout }) => stdout).join('');
+  } finally {
+    spy.mockRestore();
+  }
 }
+
+export const seenBy = (script, transcript, hooks = {}) =>
+  printedBy(scratchFile('hook.sh', `#!/bin/sh\n{ ${script}; } 2>&1; exit 0`), transcript, {
+    hooks: { blocksReads: false, ...hooks },
+  });
 
 /** Hooks as settings hold them. `handlers` maps an event, or an event and its matcher, to commands or handlers. */
 export function hooksOf(handlers) {
@@ -81,8 +90,8 @@ export async function drive(paths, policy, options = {}) {
       return after;
     },
   });
-  const spy = vi.spyOn(loading, 'loadHooks').mockImplementation((...args) => {
-    const loaded = load(...args);
+  const spy = vi.spyOn(loading, 'loadHooks').mockImplementation(async (...args) => {
+    const loaded = await load(...args);
     return { ...loaded, start: (host) => watch(loaded.start(host)) };
   });
   const { policies, actual } = await replay(paths, [policy], options).finally(() => spy.mockRestore());

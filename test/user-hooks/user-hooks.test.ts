@@ -96,9 +96,19 @@ test('a hook gets a scratch home and none of our secrets, but --env and the sett
     '.claude/settings.json': settingsWith({ command: '~/hooks/log.sh' }, 'PreToolUse', { env: { FROM_SETTINGS: '1' } }),
   });
   const env = { HOME: home, ANTHROPIC_API_KEY: 'dummy', GITHUB_TOKEN: 'dummy' };
-  await json([sessionOf(bash('ls')), '--policy', `${project}/.claude/settings.json`, '--env', `LOG=${project}/env`], {
-    env,
-  });
+  await json(
+    [
+      sessionOf(bash('ls')),
+      '--policy',
+      `${project}/.claude/settings.json`,
+      '--env',
+      `LOG=${project}/env`,
+      '--no-sandbox',
+    ],
+    {
+      env,
+    },
+  );
   const seen = readFileSync(`${project}/env`, 'utf8');
   expect(seen).toMatch(/^FROM_SETTINGS=1$/m);
   expect(seen).toMatch(new RegExp(`^HOOKREPLAY_NOW=${Date.parse('2026-06-01T12:00:10Z')}$`, 'm'));
@@ -212,7 +222,7 @@ test.runIf(process.platform === 'linux').each(['a timeout', 'Ctrl-C'])(
       's.json',
       settingsWith({ command: `sleep 600 & echo $! > ${notes}/pid; wait`, timeout: cause === 'Ctrl-C' ? 600 : 1 }),
     );
-    const child = start([sessionOf(bash('ls')), '--policy', settings], { env: { TMPDIR: temporary } });
+    const child = start([sessionOf(bash('ls')), '--policy', settings, '--no-sandbox'], { env: { TMPDIR: temporary } });
     const closed = once(child, 'exit');
     const pid = await vi.waitUntil(() => existsSync(`${notes}/pid`) && Number(readFileSync(`${notes}/pid`, 'utf8')), {
       timeout: 30_000,

@@ -96,7 +96,7 @@ test('the folder beside the named settings is copied, with what --project-file n
   symlinkSync('.', `${project}/.claude/self`);
   const loose = scratchFile('loose.toml', '');
   const named = [`${project}/config/guard.yaml`, loose].flatMap((path) => ['--project-file', path]);
-  await json([sessionOf(bash('ls')), '--policy', `${project}/.claude/settings.json`, ...named], {
+  await json([sessionOf(bash('ls')), '--policy', `${project}/.claude/settings.json`, '--no-sandbox', ...named], {
     cwd: scratch({ '.claude/not-this': '' }),
   });
   expect(readFileSync(log, 'utf8')).toBe('./.claude/settings.json\n./config/guard.yaml\n./loose.toml\n');
@@ -114,7 +114,8 @@ test('the user-level folder is never copied, however it is reached', async () =>
   });
   symlinkSync(`${home}/.claude`, `${home}/p/.claude/mine`);
   symlinkSync('../history.jsonl', `${home}/.claude/hooks/link`);
-  const run = (args, cwd) => cli([sessionOf(bash('ls')), ...args], { cwd, env: { HOME: home, CLAUDE_CONFIG_DIR: '' } });
+  const run = (args, cwd) =>
+    cli([sessionOf(bash('ls')), '--no-sandbox', ...args], { cwd, env: { HOME: home, CLAUDE_CONFIG_DIR: '' } });
   for (const args of [
     ['--policy', '.claude/settings.json'],
     ['--policy', 'p/.claude/settings.json', '--project-file', '.'],
@@ -203,7 +204,9 @@ test.runIf(FAKETIME_LIBRARY && spawnSync('python3', ['-V']).status === 0)(
   async () => {
     const python =
       'import threading, time; time.sleep(0.01); threading.Event().wait(0.01); print(time.gmtime().tm_year)';
-    const [year, pid] = (await seenBy(`python3 -c '${python}'; echo $$`, sessionOf(bash('ls')))).split('\n');
+    const [year, pid] = (
+      await seenBy(`python3 -c '${python}'; echo $$`, sessionOf(bash('ls')), { sandbox: false })
+    ).split('\n');
     expect([year, existsSync(`/dev/shm/faketime_shm_${pid}`)]).toEqual(['2026', false]);
   },
 );
@@ -253,6 +256,8 @@ test('a filter gets the command and its exit code, as text', async () => {
     bash('make', 'Exit code 7\nfailed', { isError: true }),
     bash(`a\0${'b'.repeat(200_000)}`),
   );
-  await replay(file, [`filter:printf '%.20s %s\\n' "$HOOKREPLAY_COMMAND" "$HOOKREPLAY_EXIT_CODE" >> ${log}; cat`]);
+  await replay(file, [`filter:printf '%.20s %s\\n' "$HOOKREPLAY_COMMAND" "$HOOKREPLAY_EXIT_CODE" >> ${log}; cat`], {
+    hooks: { sandbox: false },
+  });
   expect(readFileSync(log, 'utf8')).toBe(`echo "$(id)" 0\nmake 7\na${'b'.repeat(19)} 0\n`);
 });

@@ -1,5 +1,6 @@
 import type { PolicyResult } from '../../advice/policy-result.ts';
 import type { Report } from '../../advice/report.ts';
+import { isAlike } from '../../policy-contract/combine.ts';
 import type { HookHealth } from '../../policy-contract/policy.ts';
 import { count, counted, duration, money, percent, shareOf } from '../../render/format.ts';
 import { code, dim, labelled, oneLine, type Page, type Span, toned } from '../../render/page.ts';
@@ -34,10 +35,9 @@ function explainVerdict(result: PolicyResult, { actual }: Report): string {
   return 'It saves under 1% of the bill.';
 }
 
-function explainNoChange({ policy, health }: PolicyResult): string {
+function explainNoChange({ loneScript, health }: PolicyResult): string {
   if (health?.runs === 0) return 'It matches no call or event in this history. Check its spelling: Bash is not bash.';
-  const isScript = /(?<!\.policy)\.(sh|py|rb|[cm]?[jt]s)$/.test(policy);
-  return `It changes no call in this history.${isScript ? ' A script alone gets only PreToolUse: for other events, name its settings file.' : ''}`;
+  return `It changes no call in this history.${loneScript ? ' A script alone gets only PreToolUse: for other events, name its settings file.' : ''}`;
 }
 
 /** A policy's verdict in plain words, with what its user must know before trusting it. */
@@ -68,6 +68,7 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
     ...stoppedNotes(result, labelWidth),
     ...lossNotes(result, labelWidth),
     ...healthNotes(health, labelWidth),
+    result.inProcess && note('No sandbox', 'A policy file is your own code, and runs inside hookreplay, as you.'),
   ];
 }
 
@@ -109,6 +110,8 @@ function lossNotes({ losses }: PolicyResult, labelWidth: number): Page {
 }
 
 const PROBLEMS = { crash: 'Crash', timeout: 'Timeout', rejected: 'Rejected' };
+const WANTED = { network: 'use the network', write: 'write outside its scratch folders' };
+const HARMLESS = 'The call still runs, as was meant, but Claude Code does not take the answer. ';
 const EXAMPLE_CHARS = 160;
 
 export function healthNotes(
@@ -125,16 +128,32 @@ export function healthNotes(
   ].filter(Boolean);
   const perSession = health.msPerSession === undefined ? '' : `, ${duration(health.msPerSession / 1000)} a session`;
   const latency = `${counted(health.runs, 'run')} · adds ${duration(health.totalMs / (health.calls || 1) / 1000)} a call${perSession} · `;
-  const examples = [...new Map(health.examples.toReversed().map((example) => [example.problem, example])).values()];
+  const examples = health.examples.filter(
+    (example, at, all) => all.findIndex((other) => isAlike(example, other)) === at,
+  );
+  const refusals = health.refusals ?? [];
   return [
     labelled(
       dim('Health'),
-      [latency, problems.length > 0 ? toned('bad', problems.join(' · ')) : 'no failures'],
+      [
+        latency,
+        problems.length > 0 ? toned('bad', problems.join(' · ')) : refusals.length > 0 ? 'no crashes' : 'no failures',
+      ],
       labelWidth,
     ),
-    ...examples
-      .filter(({ output }) => output)
-      .map(({ problem, output }) => labelled(dim(PROBLEMS[problem]), code(output.slice(0, EXAMPLE_CHARS)), labelWidth)),
+    ...examples.flatMap(({ problem, output, advice, meantAllow }) => [
+      output !== '' && labelled(dim(PROBLEMS[problem]), code(output.slice(0, EXAMPLE_CHARS)), labelWidth),
+      advice !== undefined && labelled(toned('warn', 'To mend'), `${meantAllow ? HARMLESS : ''}${advice}`, labelWidth),
+    ]),
+    ...refusals.flatMap(({ command, wanted, output }) => [
+      labelled(
+        toned('warn', 'Sandbox'),
+        [code(command), ` is confined, and could not ${WANTED[wanted]}. If you trust it, pass --no-sandbox.`],
+        labelWidth,
+      ),
+      !examples.some((example) => example.output.includes(output)) &&
+        oneLine(labelled('', code(output, 'dim'), labelWidth)),
+    ]),
     ...(health.notGiven ?? []).map((text) => labelled(toned('warn', 'Not given'), text, labelWidth)),
   ];
 }

@@ -1,0 +1,37 @@
+import type { Refusal } from '../policy-contract/policy.ts';
+import { type Finished, type Invocation, runProcess } from './run-process.ts';
+import type { Backend, Confinement, Enclosure } from './sandbox/confinement.ts';
+import { refusalIn } from './sandbox/refusals.ts';
+import type { ScratchTree } from './scratch-tree.ts';
+
+export interface Sandbox {
+  backend: Backend;
+  confinement: Confinement;
+}
+
+export interface Ran extends Finished {
+  refusal: Refusal | undefined;
+}
+
+/** Starts the hooks or the filter of one session: in the sandbox, where there is one. */
+export class Launcher {
+  readonly #enclosure: Enclosure | undefined;
+
+  constructor(
+    sandbox: Sandbox | undefined,
+    private readonly tree: ScratchTree,
+  ) {
+    this.#enclosure = sandbox?.backend.open(sandbox.confinement, tree.tops, tree.besideIt());
+  }
+
+  /** `label` names the program to the user, and `code` is what can be read of it. */
+  async run(invocation: Invocation, { label, code }: { label: string; code: string }): Promise<Ran> {
+    const enclosure = this.#enclosure;
+    const finished = await runProcess(enclosure?.wrap(invocation) ?? invocation);
+    const [stdout = '', stderr = ''] = [finished.stdout, finished.stderr].map((text) =>
+      this.tree.restore(enclosure?.restore(text) ?? text),
+    );
+    const said = { ...finished, stdout, stderr };
+    return { ...said, refusal: enclosure && refusalIn(said, invocation.stdin, label, code) };
+  }
+}

@@ -10,6 +10,7 @@ import { curatorPlus } from './curator-plus.ts';
 import { dropTools } from './drop-tools.ts';
 import { effort } from './effort.ts';
 import { fastMode } from './fast-mode.ts';
+import { HABITS } from './habits.ts';
 import { haikuShunt } from './haiku-shunt.ts';
 import { model } from './model.ts';
 import { outputLimit } from './output-limit.ts';
@@ -35,6 +36,7 @@ export const BUILT_INS: PolicyDefinition[] = [
   fastMode,
   trim,
   compactBeforeBreak,
+  ...HABITS.map(({ definition }) => definition),
   clientUpdate,
 ];
 

@@ -121,14 +121,15 @@ export class Comparison {
   }
 
   #byId(amountOf: (figureOf: Figure) => number): Map<string, number> {
-    return new Map(
-      this.assessment.history.sessions.flatMap(({ head }, at) =>
-        head.sessions.map(({ sessionId }, place): [string, number] => [
+    const amounts = new Map<string, number>();
+    // Files that share no request are records of their own, and can still have one session id.
+    for (const [at, { head }] of this.assessment.history.sessions.entries())
+      for (const [place, { sessionId }] of head.sessions.entries())
+        amounts.set(
           sessionId,
-          amountOf(({ sessions }) => sessions[at]?.deltaUsd[place] ?? 0),
-        ]),
-      ),
-    );
+          (amounts.get(sessionId) ?? 0) + amountOf(({ sessions }) => sessions[at]?.deltaUsd[place] ?? 0),
+        );
+    return amounts;
   }
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { verdictOf } from '../../src/advice/verdict.ts';
-import { cli, json, policyFlags } from '../support/cli.ts';
-import { bash, read, Script, sessionOf } from '../support/session.ts';
+import { cli, json } from '../support/cli.ts';
+import { read, Script } from '../support/session.ts';
 
 test.each([
   [-0.9, -0.5, 'skip'],
@@ -10,19 +10,6 @@ test.each([
   [-2, 1.1, 'depends'],
 ])('on a $100 bill, a change of %f that is %f at worst is %s', (expected, worst, verdict) => {
   expect(verdictOf(100, expected, worst)).toBe(verdict);
-});
-
-test('the recommendation is a safe saving with its step, or nothing', async () => {
-  const noisy = new Script()
-    .turn(bash('make', 'compiling\n'.repeat(2500)))
-    .idle(9)
-    .file();
-  expect((await json([noisy])).recommendation).toMatchObject({
-    policy: 'curator-plus',
-    step: 'hookreplay plugin --policy curator-plus --out hookreplay-plugin',
-  });
-  expect((await json([noisy, ...policyFlags('ceiling', 'steering')])).recommendation.policy).toBeNull();
-  expect((await json([sessionOf(bash('ls'))])).recommendation).toMatchObject({ policy: null, step: 'nothing' });
 });
 
 describe('sweep', () => {

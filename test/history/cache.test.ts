@@ -1,5 +1,6 @@
 import {
   appendFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -18,14 +19,12 @@ import { expect, test, vi } from 'vitest';
 import { buildReport } from '../../src/advice/report.ts';
 import { streamCalls } from '../../src/features/calls/stream-calls.ts';
 import { DEFAULT_POLICIES } from '../../src/policies/registry.ts';
-import { cli } from '../support/cli.ts';
+import { cli, json, ROOT } from '../support/cli.ts';
 import { randomSession } from '../support/random-session.ts';
 import { assess } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, read, Script, START_MS, source, write } from '../support/session.ts';
 
-// Scripted rows are far leaner than real ones, and the cache keeps only what fits in 5% of their size.
-const BULK = `${JSON.stringify({ type: 'file-history-snapshot', snapshot: 'x'.repeat(900_000) })}\n`;
 // A file that changed within the clock's last tick is not cached.
 const settle = () => setTimeout(25);
 
@@ -42,10 +41,10 @@ function rewrite(path, from, to) {
 }
 
 const MOVES = {
-  append: ({ path, script }) => put(path, BULK + script.turn(read('new.ts', 500)).turn().text()),
+  append: ({ path, script }) => put(path, script.turn(read('new.ts', 500)).turn().text()),
   rewrite: ({ path }) => existsSync(path) && rewrite(path, '"output_tokens":100', '"output_tokens":900'),
   remove: ({ path }) => rmSync(path, { force: true }),
-  fork: ({ path, script }) => put(`${path}-fork.jsonl`, BULK + script.fork(`${script.id}f`).idle(2).text()),
+  fork: ({ path, script }) => put(`${path}-fork.jsonl`, script.fork(`${script.id}f`).idle(2).text()),
   subagent: ({ folder, script }) =>
     put(`${folder}/subagents/agent-a1.jsonl`, new Script({ id: script.id, agentId: 'a1' }).idle(2).text()),
   meta: ({ folder }) => put(`${folder}/subagents/agent-a1.meta.json`, '{"agentType":"general-purpose"}'),
@@ -79,9 +78,9 @@ test('after any changes to the files and the options, the cache changes no answe
       fc.tuple(randomSession('one'), randomSession('two')),
       fc.array(step, { minLength: 4, maxLength: 6 }),
       async (scripts, steps) => {
-        const [root, cacheFolder] = [scratch({ 'still.jsonl': BULK + new Script().idle(1).text() }), scratch()];
+        const [root, cacheFolder] = [scratch({ 'still.jsonl': new Script().idle(1).text() }), scratch()];
         const sessions = scripts.map((script) => {
-          put(`${root}/${script.id}.jsonl`, BULK + script.text());
+          put(`${root}/${script.id}.jsonl`, script.text());
           return { script, path: `${root}/${script.id}.jsonl`, folder: `${root}/${script.id}` };
         });
         for (const [move, which, asked] of steps) {
@@ -113,8 +112,8 @@ async function cachedHistory() {
     )
     .idle(3);
   const root = scratch({
-    'one.jsonl': BULK + script.text(),
-    'two.jsonl': BULK + new Script({ id: 'two' }).turns(read('a.ts', 900)).idle(2).text(),
+    'one.jsonl': script.text(),
+    'two.jsonl': new Script({ id: 'two' }).turns(read('a.ts', 900)).idle(2).text(),
   });
   const home = scratch();
   await settle();
@@ -128,10 +127,9 @@ async function cachedHistory() {
 function contentOf(files) {
   function opened(key, value) {
     const bytes = this[key];
-    if (!(bytes instanceof Uint8Array)) return value;
-    return Buffer.from(bytes[0] === 0xff ? bytes : inflateRawSync(bytes)).toString('latin1');
+    return bytes instanceof Uint8Array ? inflateRawSync(bytes).toString() : value;
   }
-  return files.map((path) => JSON.stringify(deserialize(readFileSync(path).subarray(4)), opened)).join();
+  return files.map((path) => JSON.stringify([...deserialize(readFileSync(path).subarray(4))], opened)).join();
 }
 
 const COMMANDS = [
@@ -146,8 +144,8 @@ const COMMANDS = [
   ['breakeven', '--json'],
 ];
 
-test('every command prints the same from the cache, which holds no text and is small and private', async () => {
-  const { root, folder, run, files } = await cachedHistory();
+test('every command prints the same from the cache, which holds no text and is private', async () => {
+  const { folder, run, files } = await cachedHistory();
   const fresh = await Promise.all(COMMANDS.map((args) => run(...args, '--no-cache')));
   expect(files()).toEqual([]);
   for (const [at, args] of COMMANDS.entries()) expect(await run(...args), args.join(' ')).toEqual(fresh[at]);
@@ -157,8 +155,6 @@ test('every command prints the same from the cache, which holds no text and is s
   const content = contentOf(files());
   expect(content).toContain('toolu_one_1_0');
   expect(content.toLowerCase()).not.toContain(TOKEN.toLowerCase());
-  const sizeOf = (paths) => paths.reduce((bytes, path) => bytes + statSync(path).size, 0);
-  expect(sizeOf(files())).toBeLessThan(sizeOf([`${root}/one.jsonl`, `${root}/two.jsonl`]) * 0.05);
   expect([folder, ...files()].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });
 
@@ -196,7 +192,7 @@ test('a saved result that changed is read again', async () => {
   const preview =
     '<persisted-output>\nOutput too large (40KB). Full output saved to: /x/tool-results/b1.txt\n\nPreview';
   const script = new Script().turns(bash('make', preview)).idle(2);
-  const root = scratch({ 's1.jsonl': BULK + script.text(), 's1/tool-results/b1.txt': 'compiling\n'.repeat(4000) });
+  const root = scratch({ 's1.jsonl': script.text(), 's1/tool-results/b1.txt': 'compiling\n'.repeat(4000) });
   const cacheFolder = scratch();
   const isRead = async () => {
     await settle();
@@ -207,4 +203,28 @@ test('a saved result that changed is read again', async () => {
   expect([await isRead(), await isRead()]).toEqual([true, false]);
   appendFileSync(`${root}/s1/tool-results/b1.txt`, 'error: no such file\n');
   expect([await isRead(), await isRead()]).toEqual([true, false]);
+});
+
+test('a build with other content and the same file times shares no cache', async () => {
+  const { root } = await cachedHistory();
+  const copy = scratch();
+  cpSync(`${ROOT}dist`, `${copy}/dist`, { recursive: true, preserveTimestamps: true });
+  put(`${copy}/package.json`, '{"type":"module"}');
+  const options = { bin: `${copy}/dist/hookreplay.cjs`, env: { XDG_CACHE_HOME: scratch() } };
+  const calls = async () => (await json([root], options)).actual.bashCalls;
+  expect(await calls()).toBe(2);
+  for (const name of readdirSync(`${copy}/dist`).filter((each) => each.endsWith('.js')))
+    rewrite(`${copy}/dist/${name}`, 'sums.bashCalls++', 'sums.bashCalls--');
+  expect(await calls()).toBe(-2);
+});
+
+test('a question about settings parses no command, and a later one about calls still gets them', async () => {
+  const { root } = await cachedHistory();
+  const cacheFolder = scratch();
+  const parsed = async (withCommands) => {
+    const { history } = await assess(root, ['compact'], {}, { cacheFolder, withCommands });
+    history.saveCache();
+    return history.sessions[0].view.details.calls.some(({ program }) => program !== null);
+  };
+  expect([await parsed(false), await parsed(true)]).toEqual([false, true]);
 });

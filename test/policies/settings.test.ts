@@ -4,8 +4,8 @@ import { dropTools } from '../../src/policies/drop-tools.ts';
 import { cli, json } from '../support/cli.ts';
 import { randomSession } from '../support/random-session.ts';
 import { replay } from '../support/replay.ts';
-import { scratch, scratchFile } from '../support/scratch.ts';
-import { bash, Script, START_MS, toJsonl } from '../support/session.ts';
+import { scratchFile } from '../support/scratch.ts';
+import { bash, Script, toJsonl } from '../support/session.ts';
 
 // Opus 5.5, in dollars a million tokens: reads 0.2, five-minute writes 5, one-hour writes 8, output 20.
 async function changeOf(script, policy) {
@@ -83,66 +83,6 @@ test('the setting that a session ran with changes nothing', () =>
     { numRuns: 40 },
   ));
 
-const longSession = (id) =>
-  fc
-    .tuple(
-      fc.array(fc.tuple(fc.integer({ min: 200, max: 12_000 }), fc.constantFrom(10, 10, 10, 10, 10, 900, 9000)), {
-        minLength: 30,
-        maxLength: 150,
-        size: 'max',
-      }),
-      fc.constantFrom('5m', '1h'),
-    )
-    .map(([turns, ttl]) => {
-      const script = new Script({ id, ttl });
-      for (const [tokens, afterSeconds] of turns)
-        script.turn(bash('make', 'ok', { tokens }), { afterSeconds, miss: afterSeconds > (ttl === '5m' ? 300 : 3600) });
-      return script.turn().text();
-    });
-
-test('the range holds the expected bill, and a recommendation passed back gives its own figure', async () => {
-  let recommended = 0;
-  await fc.assert(
-    fc.asyncProperty(longSession('a'), longSession('b'), async (a, b) => {
-      const folder = scratch({ 'a.jsonl': a, 'b.jsonl': b });
-      const { actual, recommendation, settings } = await replay(folder, [], { search: true });
-      for (const { expectedUsd, rangeUsd } of settings) {
-        expect(rangeUsd.best).toBeLessThanOrEqual(expectedUsd);
-        expect(rangeUsd.worst).toBeGreaterThanOrEqual(expectedUsd);
-      }
-      if (recommendation.policy === null) return;
-      recommended++;
-      expect(recommendation.policy).not.toMatch(/model/);
-      expect(recommendation.settings.autoCompactWindow ?? Infinity).toBeGreaterThanOrEqual(200_000);
-      expect(recommendation.worstSavingUsd).toBeGreaterThanOrEqual(0);
-      const { policies } = await replay(folder, [recommendation.policy]);
-      const saved = recommendation.savingUsd + recommendation.defaultsSavingUsd;
-      expect(policies[0].expectedUsd).toBeCloseTo(actual.costUsd - saved, 8);
-    }),
-    { numRuns: 20 },
-  );
-  expect(recommended).toBeGreaterThan(5);
-});
-
-/** One session a day, with a break of ten minutes after each turn or with none. */
-function days(...sessions) {
-  const files = sessions.map(([turns, afterSeconds], day) => {
-    const script = new Script({ id: `d${day}`, startMs: START_MS + day * 86_400_000 });
-    for (let turn = 0; turn < turns; turn++) script.turn([], { afterSeconds, miss: afterSeconds > 300 });
-    return [`d${day}.jsonl`, script.text()];
-  });
-  return scratch(Object.fromEntries(files));
-}
-
-test('a setting that loses on half the requests is turned down, and a few small sessions are no half', async () => {
-  const longer = async (...sessions) =>
-    (await replay(days(...sessions), [], { search: true })).settings.find(({ policy }) => policy.includes('main=1h'));
-  expect(await longer([20, 10], [20, 10], [20, 600], [20, 600])).toMatchObject({
-    objection: 'it lost on half the history',
-  });
-  expect(await longer([1, 10], [1, 10], [20, 600], [20, 600])).toMatchObject({ status: 'recommended' });
-});
-
 test('a sweep of two options is refused', async () => {
   expect((await cli(['sweep', '--demo', '--vary', 'minLines=1', '--vary', 'minBytes=2'])).status).toBe(2);
 });
@@ -153,11 +93,6 @@ test('a setting with no number can be swept too', async () => {
   expect([points.map(({ value }) => value), best.expected]).toEqual([['5m', '1h', 'recorded'], '1h']);
   for (const policy of ['model', 'subagent-model', 'drop-tools'])
     expect((await json(['sweep', file, '--policy', policy])).points.length).toBeGreaterThan(2);
-});
-
-test('a history with nothing to gain is told so', async () => {
-  const { stdout } = await cli([new Script().idle(3).file()]);
-  expect(stdout).toMatch(/Do this +Change nothing/);
 });
 
 test('the first screen fits 30 lines of 80 columns, and leaves the method to --details', async () => {

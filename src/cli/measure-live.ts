@@ -10,18 +10,19 @@ import { confirm } from './confirm.ts';
 import { readHistory, type Transcripts } from './read-history.ts';
 
 export interface LiveFlags {
-  sample: number;
+  sample?: number;
   seed: number;
   yes?: boolean;
 }
 
+const SAMPLE_SIZE = 20;
 const TIMEOUT_MS = 120_000;
 
 /** The one place where the command line uses the network. Undefined when no output would reach stage 2. */
 export async function measureLive(
   transcripts: Transcripts,
   plan: Plan,
-  { sample: size, seed, yes }: LiveFlags,
+  { sample: size = SAMPLE_SIZE, seed, yes }: LiveFlags,
 ): Promise<LiveMeasurement | undefined> {
   const apiKey = process.env.ANTHROPIC_API_KEY;
   if (!apiKey) throw new UsageError('--live needs an API key in ANTHROPIC_API_KEY.');

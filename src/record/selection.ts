@@ -11,7 +11,10 @@ export function hasDates({ sinceMs, untilMs }: Selection): boolean {
 }
 
 /** The session ids of a record that the project and the id select. */
-export function selectedIds({ sessions }: Head, { project, session }: Selection): Set<string> {
+export function selectedIds(
+  { sessions }: { sessions: { sessionId: string; project: string }[] },
+  { project, session }: Selection,
+): Set<string> {
   const selected = sessions.filter(
     (each) =>
       each.sessionId.startsWith(session ?? '') && (project === undefined || matchesProject(each.project, project)),

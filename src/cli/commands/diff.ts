@@ -6,9 +6,17 @@ import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
+import type { QuickFlags } from '../usage/quick.ts';
 
-export async function run(before: string, after: string, paths: string[], flags: ReplayFlags): Promise<void> {
-  const assessment = await assessHistory(paths, flags, await makePlan(flags, [before, after].map(parsePolicy)));
+export async function run(
+  before: string,
+  after: string,
+  paths: string[],
+  flags: ReplayFlags & QuickFlags,
+): Promise<void> {
+  const plan = await makePlan(flags, [before, after].map(parsePolicy));
+  if (flags.quick) return (await import('../run-quick.ts')).runQuick('diff', paths, flags, plan);
+  const assessment = await assessHistory(paths, flags, plan);
   const { history } = assessment;
   const diff = buildDiff(await buildReport(assessment, flags), sortDifferences(await findChangedCalls(history)));
   if (diff.differs) process.exitCode = 1;

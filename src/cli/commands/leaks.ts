@@ -5,9 +5,11 @@ import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { choosePolicies, makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
+import type { QuickFlags } from '../usage/quick.ts';
 
-export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
+export async function run(paths: string[], flags: ReplayFlags & QuickFlags): Promise<void> {
   const plan = await makePlan(flags, choosePolicies(flags, ['haiku-shunt', 'spotify-shunt']));
+  if (flags.quick) return (await import('../run-quick.ts')).runQuick('leaks', paths, flags, plan);
   const assessment = await assessHistory(paths, flags, plan);
   const { history } = assessment;
   const report = await buildReport(assessment, flags);

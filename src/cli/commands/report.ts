@@ -8,12 +8,14 @@ import { choosePolicies, makePlan } from '../make-plan.ts';
 import type { LiveFlags } from '../measure-live.ts';
 import { printResult } from '../print.ts';
 import { findTranscripts, readHistory } from '../read-history.ts';
+import type { QuickFlags } from '../usage/quick.ts';
 
 export async function run(
   paths: string[],
-  flags: ReplayFlags & LiveFlags & { live?: boolean; details?: boolean },
+  flags: ReplayFlags & LiveFlags & QuickFlags & { live?: boolean; details?: boolean },
 ): Promise<void> {
   const plan = await makePlan(flags, choosePolicies(flags, DEFAULT_POLICIES));
+  if (flags.quick) return (await import('../run-quick.ts')).runQuick('report', paths, flags, plan);
   const transcripts = await findTranscripts(paths, flags);
   const live = flags.live
     ? await (await import('../measure-live.ts')).measureLive(transcripts, plan, flags)

@@ -11,9 +11,10 @@ import {
 } from '../flags.ts';
 import { withHookFlags } from '../hook-flags.ts';
 import { ANY_POLICY, command, replaying } from './declare.ts';
+import { withQuick } from './quick.ts';
 
 export function declareReport(program: Command): void {
-  replaying(
+  const report = replaying(
     program,
     'report',
     'actual against simulated bills (the default)',
@@ -21,11 +22,11 @@ export function declareReport(program: Command): void {
     true,
   )
     .option('--details', 'add the method: each policy and setting, and what is assumed')
-    .option('--html <file>', 'also write a self-contained page to share')
-    .optionsGroup('Measuring summaries (uses the network):')
-    .option('--live', 'send a sample of large outputs to the Anthropic API, to measure stage 2')
-    .option('--sample <n>', 'how many outputs to send', wholeNumber(1, 1000), 20)
-    .option('--seed <n>', 'which sample to draw', wholeNumber(0), 1);
+    .option('--html <file>', 'also write a self-contained page to share');
+  withQuick(
+    report,
+    'how many calls --quick replays, however long it takes, or outputs --live sends (default: 100, or 20)',
+  ).option('--live', 'use the network: send a sample of large outputs to the Anthropic API, to measure stage 2');
   replaying(program, 'sweep', "the saving at each value of a policy's option", () => import('../commands/sweep.ts'))
     .optionsGroup('Policies:')
     .option('--vary <option=values>', 'such as minLines=200,350,800,2000', repeated);
@@ -63,6 +64,7 @@ export function declareReport(program: Command): void {
     wholeNumber(0),
     20,
   );
+  withQuick(diff);
 
   withOutput(
     command(program, 'policies', 'the built-in policies and their options', () => import('../commands/policies.ts')),

@@ -4,7 +4,7 @@ import type { LoadedPolicy } from '../load-policy.ts';
 import type { CallRecord } from '../session-record.ts';
 import type { SessionView } from '../session-view.ts';
 import type { LeakShape } from './judge-calls.ts';
-import type { CallOutcome } from './record-outcomes.ts';
+import type { CallOutcome, Outcomes } from './record-outcomes.ts';
 
 /** A call as every list shows it. */
 export interface CallSummary {
@@ -67,16 +67,22 @@ export function touchedCalls(view: SessionView, { outcomesKey }: LoadedPolicy): 
 export function outcomeDescriber(view: SessionView, { outcomesKey }: LoadedPolicy): (call: number) => OutcomeSummary {
   const outcomes = outcomesKey === undefined ? undefined : view.outcomes(outcomesKey);
   const touched = new Map(outcomes?.touched.map((outcome) => [outcome.call, outcome]));
-  return (call) => {
-    const outcome = touched.get(call);
-    return {
-      decision: outcome?.decision ?? 'allow',
-      reason: outcomes?.reasons[outcomes.reasonByCall[call] ?? 0] ?? 'not-matched',
-      leak: outcome?.leak ?? null,
-      possibleLeak: outcome?.possibleLeak ?? null,
-      needless: outcome?.needless === true,
-      replaced: outcome?.replacement !== undefined,
-      estimated: outcome?.estimated === true,
-    };
+  return (call) => summariseOutcome(outcomes, call, touched.get(call));
+}
+
+/** `outcome` is undefined for a call that was simply allowed. */
+export function summariseOutcome(
+  outcomes: Outcomes | undefined,
+  call: number,
+  outcome: CallOutcome | undefined,
+): OutcomeSummary {
+  return {
+    decision: outcome?.decision ?? 'allow',
+    reason: outcomes?.reasons[outcomes.reasonByCall[call] ?? 0] ?? 'not-matched',
+    leak: outcome?.leak ?? null,
+    possibleLeak: outcome?.possibleLeak ?? null,
+    needless: outcome?.needless === true,
+    replaced: outcome?.replacement !== undefined,
+    estimated: outcome?.estimated === true,
   };
 }

@@ -36,25 +36,29 @@ export interface Judged {
   /** The session events at which it added text or blocked. */
   answers: (EventStep & EventAnswer)[];
   health: HookHealth | undefined;
+  /** How many it got through before it was late. */
+  done: { steps: number; events: number };
 }
 
 const IGNORED = outcomeOf(NOT_MATCHED, undefined, 0);
 const STEPS_BETWEEN_PAUSES = 256;
 
-/** Takes a session's calls and events through a policy, in order. */
+/** Takes a session's calls and events through a policy, in order. They may be a sample. */
 export async function judgeCalls(
   policy: Policy,
   steps: Step[],
   events: EventStep[],
   onCall?: () => void,
+  isLate?: () => boolean,
 ): Promise<Judged> {
   const run = policy.start(replayHost());
   const unwrapped = policy.wrapsRewrites ? { ...run, wrap: undefined } : run;
-  const judged: Judged = { outcomes: [], touched: [], answers: [], health: undefined };
+  const judged: Judged = { outcomes: [], touched: [], answers: [], health: undefined, done: { steps: 0, events: 0 } };
   const due = run.event ? events.toReversed() : [];
   const fireUpTo = async (position: number): Promise<void> => {
-    for (let next = due.at(-1); next && next.event.position <= position; next = due.at(-1)) {
+    for (let next = due.at(-1); next && next.event.position <= position && !isLate?.(); next = due.at(-1)) {
       due.pop();
+      judged.done.events++;
       const answer = await run.event?.(next.occasion);
       if (answer?.context || answer?.blocked !== undefined) judged.answers.push({ ...next, ...answer });
     }
@@ -63,7 +67,8 @@ export async function judgeCalls(
     for (const step of steps) {
       const { call, recorded, output } = step;
       if (due.length > 0) await fireUpTo(recorded.request.index);
-      if ((recorded.index + 1) % STEPS_BETWEEN_PAUSES === 0) await breathe();
+      if (isLate?.()) break;
+      if (++judged.done.steps % STEPS_BETWEEN_PAUSES === 0) await breathe();
       // Built-ins answer at once, and awaiting every answer would cost more than they do.
       let decision = run.before?.(call, step.files) ?? NOT_MATCHED;
       if (decision instanceof Promise) decision = await decision;
@@ -80,7 +85,7 @@ export async function judgeCalls(
       const ignored = decision === NOT_MATCHED && !after && !steered && !policy.thresholds;
       const outcome = ignored ? IGNORED : outcomeOf(decision, after, steered);
       if (policy.thresholds) judgeSize(outcome, step, policy.thresholds);
-      judged.outcomes.push(outcome);
+      judged.outcomes[recorded.index] = outcome;
       if (!ignored && !isUntouched(outcome)) judged.touched.push(step);
     }
     await fireUpTo(Infinity);

@@ -116,6 +116,12 @@ export function recordOutcomes(replay: Replay, run: PolicyReplay): Outcomes {
   };
 }
 
+/** Two policies both let a call run, and the model gets something else from each: another output, command or added text. */
+export function outputDiffers(a: CallOutcome | undefined, b: CallOutcome | undefined): boolean {
+  const ran = a?.decision !== 'deny' && b?.decision !== 'deny';
+  return ran && (a?.replacement !== b?.replacement || a?.said !== b?.said);
+}
+
 function recordOutcome({ recorded, output }: Step, outcome: Outcome, { workspace, sizes }: Replay): CallOutcome {
   const { decision, replacement, leak, possibleLeak } = outcome;
   const record: CallOutcome = {

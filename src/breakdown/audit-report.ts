@@ -1,29 +1,35 @@
 import type { About } from '../advice/actual.ts';
 import type { Assessment } from '../advice/assess.ts';
-import type { Recommendation } from '../advice/recommend.ts';
 import type { Report } from '../advice/report.ts';
 import { type Audit, type AuditArgs, buildAudit } from './audit.ts';
-import type { Comparison } from './compare.ts';
-import { headlinePolicy } from './headline-policy.ts';
-import { type NextStep, nextSteps } from './next-steps.ts';
-import { type Story, tellStory } from './story.ts';
+import type { PeriodComparison } from './compare-periods.ts';
+import { type HabitCost, priceHabits } from './habits.ts';
+import { type NextStep, nextSteps, partsNamed } from './next-steps.ts';
+import { type Story, storiesOf } from './story.ts';
 
 /** All that `audit` prints. */
 export type AuditReport = About &
-  Audit & {
-    recommendation: Recommendation;
+  Audit &
+  Pick<Report, 'baseline' | 'recommendation'> & {
     nextSteps: NextStep[];
+    habits: HabitCost[];
     /** When `--session` selects just one. */
     story?: Story;
-    comparison?: Comparison;
+    comparison?: PeriodComparison;
   };
 
 /** The advice is that of `report`, so the two commands cannot disagree. */
 export async function buildAuditReport(assessment: Assessment, report: Report, args: AuditArgs): Promise<AuditReport> {
-  const { demo, actual, recommendation } = report;
-  const audit = await buildAudit(assessment, args);
-  const [only] =
-    assessment.history.plan.selection.session !== undefined && actual.sessions === 1 ? audit.dearestSessions : [];
-  const story = only && tellStory(assessment.pricer, await headlinePolicy(assessment, report), only.sessionId);
-  return { demo, actual, ...audit, recommendation, nextSteps: nextSteps(report), story };
+  const { demo, actual, baseline, recommendation, searched } = report;
+  const audit = await buildAudit(assessment, { ...args, namedPolicies: !searched });
+  const habits = await priceHabits(assessment, partsNamed(assessment, recommendation.policy));
+  const isOne = assessment.history.plan.selection.session !== undefined && actual.sessions === 1;
+  const [story] = isOne
+    ? await storiesOf(
+        assessment,
+        report,
+        audit.dearestSessions.map(({ sessionId }) => sessionId),
+      )
+    : [];
+  return { demo, actual, baseline, ...audit, recommendation, nextSteps: nextSteps(report), habits, story };
 }

@@ -1,20 +1,30 @@
-// A subscription's limit counts usage in five-hour windows. They are cut as ccusage cuts them.
-import { countBefore, dearestFirst } from '../base/lists.ts';
-import type { History } from '../history/history.ts';
+import { dearestFirst, pushTo, sum } from '../base/lists.ts';
 import { Quoter } from '../history/quote.ts';
-import { selectedIds, selectsTime } from '../record/selection.ts';
-import type { QuoteRecord } from '../record/session-record.ts';
-import type { Question, SessionView } from '../record/session-view.ts';
 import { formatSource } from '../session/session.ts';
-import { type Group, UNDATED } from './groups.ts';
+import { type Bounds, blockAt, cutBlocks } from './block-bounds.ts';
+import { type Group, mergeGroups, UNDATED } from './groups.ts';
+import { type LimitStory, limitTeller } from './limit-story.ts';
+import { PROMPTS_QUESTION, type PromptCost, readPrompts, type Unread } from './prompts.ts';
+import type { GroupScope } from './regroup.ts';
+import { type NamedSession, nameSessions } from './sessions.ts';
+import { type Spent, TIMELINE_QUESTION } from './timeline.ts';
+
+type Sums = Omit<Group, 'key'>;
 
 export interface UsageBlock extends Group {
   /** Its start is its `key`. Both are UTC times, and null for requests with no time. */
   start: string | null;
   end: string | null;
-  /** Dearest first. */
-  sessions: { sessionId: string; title: string | null; costUsd: number; count: number }[];
+  /** Its end is a reset that a refusal recorded. */
+  recorded: boolean;
+  /** Dearest first, with what each spent within it. */
+  sessions: (Sums & Pick<NamedSession, 'sessionId' | 'title' | 'project' | 'startMs'>)[];
+  /** The same for its dearest prompts. */
+  prompts: PromptCost[];
+  misses: Sums;
   limitMessages: LimitMessage[];
+  /** Where its own limit was reached. */
+  limit: LimitStory | null;
 }
 
 export interface LimitMessage {
@@ -24,100 +34,85 @@ export interface LimitMessage {
   source: string;
 }
 
-interface Hours {
-  usage: [slotMs: number | null, sessionId: string, costUsd: number, requests: number][];
-  limits: QuoteRecord[];
-}
+type Entry = Spent & { asked: Unread<PromptCost> | undefined };
 
-const HOUR_MS = 3_600_000;
-const BLOCK_MS = 5 * HOUR_MS;
-const HOURS_QUESTION: Question<Hours> = { key: 'hours', topic: 'audit groups', answer: usageByHour };
+const PROMPTS_LISTED = 5;
+const LONGER_LIMIT = /week|month|extra usage|resets [a-z]{3} \d/i;
 
-/** One time for a whole hour. The hour's very first moment stands apart, since it still belongs to a block that ends then. */
-function slotOf(timeMs: number): number {
-  return timeMs % HOUR_MS === 0 ? timeMs : hourOf(timeMs) + 1;
-}
-
-function hourOf(timeMs: number): number {
-  return Math.floor(timeMs / HOUR_MS) * HOUR_MS;
-}
-
-function usageByHour({ head, selection, trace, details, charges }: SessionView): Hours {
-  const slots = new Map<string, Hours['usage'][number]>();
-  for (const { kind, run, timeMs: chargedMs, sessionId, costUsd } of charges) {
-    // A total may be written hours after the work, when the client is closed.
-    const timeMs = trace.turns[details.runs[run]?.turns.at(-1) ?? -1]?.timeMs ?? chargedMs;
-    const slotMs = timeMs === null ? null : slotOf(timeMs);
-    const slot = slots.get(`${slotMs} ${sessionId}`) ?? [slotMs, sessionId, 0, 0];
-    slot[2] += costUsd;
-    slot[3] += Number(kind === 'request');
-    slots.set(`${slotMs} ${sessionId}`, slot);
-  }
-  const ids = selectedIds(head, selection);
-  return {
-    usage: [...slots.values()],
-    limits: details.limitMessages.filter(
-      ({ sessionId, timeMs }) => ids.has(sessionId) && selectsTime(selection, timeMs),
-    ),
-  };
-}
-
-/** A block starts on the hour of the first request that no earlier block holds. */
-function cutBlocks(hours: Hours[]): number[] {
-  const times = hours.flatMap(({ usage }) => usage.flatMap(([slotMs]) => slotMs ?? []));
-  const starts: number[] = [];
-  for (const timeMs of Float64Array.from(times).sort())
-    if (timeMs > (starts.at(-1) ?? -Infinity) + BLOCK_MS) starts.push(hourOf(timeMs));
-  return starts;
-}
-
-/** The selected usage by block. `everything` is the unselected history: other work decides where a block starts too. */
-export async function groupByBlock(
-  history: History,
-  everything: History,
-  titles: Map<string, string | null>,
-): Promise<UsageBlock[]> {
-  const hours = history.ask(HOURS_QUESTION);
-  const limits = hours.flatMap((each) => each.limits).sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
-  const starts = cutBlocks([...hours, ...everything.ask(HOURS_QUESTION)]);
-  const blocks = new Map<number, UsageBlock>();
-  const blockAt = (timeMs: number | null): UsageBlock => {
-    const startMs = timeMs === null ? Infinity : startBefore(starts, timeMs);
-    const [start = null, end = null] = timeMs === null ? [] : [startMs, startMs + BLOCK_MS].map(isoTime);
-    const empty = { key: start ?? UNDATED, costUsd: 0, count: 0, start, end, sessions: [], limitMessages: [] };
-    const block = blocks.get(startMs) ?? empty;
-    blocks.set(startMs, block);
-    return block;
+/** The selected usage by block. Work that is not selected decides where a block starts too, and fills its limit. */
+export async function groupByBlock(scope: GroupScope): Promise<UsageBlock[]> {
+  const { history } = scope.assessment;
+  const everything = await scope.everything();
+  const all = everything.history.ask(TIMELINE_QUESTION);
+  const cut = cutBlocks(
+    all.flatMap(({ spent }) => spent.flatMap(({ timeMs }) => timeMs ?? [])),
+    all.flatMap(({ limits }) => limits),
+  );
+  const bounds = new Map<string, Bounds>();
+  // A refused request opens no block, so a limit message may stand alone under its own hour.
+  const keyAt = (timeMs: number | null): string => {
+    if (timeMs === null) return UNDATED;
+    const block = blockAt(cut, timeMs);
+    bounds.set(isoTime(block.startMs), block);
+    return isoTime(block.startMs);
   };
 
-  const shares = new Map<string, UsageBlock['sessions'][number]>();
-  for (const [slotMs, sessionId, costUsd, requests] of hours.flatMap(({ usage }) => usage)) {
-    const block = blockAt(slotMs);
-    let share = shares.get(`${block.key} ${sessionId}`);
-    if (!share) {
-      share = { sessionId, title: titles.get(sessionId) ?? null, costUsd: 0, count: 0 };
-      shares.set(`${block.key} ${sessionId}`, share);
-      block.sessions.push(share);
-    }
-    for (const total of [block, share]) {
-      total.costUsd += costUsd;
-      total.count += requests;
-    }
-  }
-  const texts = await new Quoter(history.sessions).texts(limits.map(({ source }) => source));
-  limits.forEach(({ sessionId, timeMs, source }, at) => {
-    const time = timeMs === null ? null : isoTime(timeMs);
-    blockAt(timeMs).limitMessages.push({ message: texts[at] ?? '', time, sessionId, source: formatSource(source) });
+  const [timelines, prompts] = [history.ask(TIMELINE_QUESTION), history.ask(PROMPTS_QUESTION)];
+  const entries = new Map<string, Entry[]>();
+  timelines.forEach(({ spent }, at) => {
+    for (const each of spent)
+      pushTo(entries, keyAt(each.timeMs), { ...each, asked: prompts[at]?.prompts[each.prompt] });
   });
-  return [...blocks]
-    .sort(([a], [b]) => a - b)
-    .map(([, block]) => ({ ...block, sessions: block.sessions.sort(dearestFirst) }));
+  const quoter = new Quoter(history.sessions);
+  const limits = timelines.flatMap((each) => each.limits).sort((a, b) => (a.timeMs ?? 0) - (b.timeMs ?? 0));
+  const texts = await quoter.texts(limits.map(({ source }) => source));
+  const refusals = new Map<string, ((typeof limits)[number] & { message: string })[]>();
+  for (const [at, limit] of limits.entries())
+    pushTo(refusals, keyAt(limit.timeMs), { ...limit, message: texts[at] ?? '' });
+
+  const named = new Map((await nameSessions(history)).map((session) => [session.sessionId, session]));
+  const tellLimit = limitTeller(scope, everything);
+  const blocks: UsageBlock[] = [];
+  for (const key of new Set([...entries.keys(), ...refusals.keys()])) {
+    const [own = [], refused = [], block] = [entries.get(key), refusals.get(key), bounds.get(key)];
+    const hitMs = refused.find(({ blockEndMs, message }) => blockEndMs !== null || !LONGER_LIMIT.test(message))?.timeMs;
+    blocks.push({
+      key,
+      ...sumsOf(own),
+      start: block ? key : null,
+      end: block ? isoTime(block.endMs) : null,
+      recorded: block?.recorded === true,
+      sessions: mergeGroups(own.map(({ sessionId, costUsd, count }) => ({ key: sessionId, costUsd, count })))
+        .sort(dearestFirst)
+        .map(({ key: sessionId, ...sums }) => {
+          const { title = null, project = '', startMs = null } = named.get(sessionId) ?? {};
+          return { sessionId, title, project, startMs, ...sums };
+        }),
+      prompts: await readPrompts(quoter, promptsIn(own)),
+      misses: { costUsd: sum(own, ({ missUsd }) => missUsd), count: sum(own, ({ misses }) => misses) },
+      limitMessages: refused.map(({ message, timeMs, sessionId, source }) => ({
+        message,
+        time: timeMs === null ? null : isoTime(timeMs),
+        sessionId,
+        source: formatSource(source),
+      })),
+      limit: block && hitMs ? await tellLimit(block, hitMs) : null,
+    });
+  }
+  return blocks;
 }
 
-/** A refused request opens no block, so a limit message may lie outside all of them. It then stands under its own hour. */
-function startBefore(starts: number[], timeMs: number): number {
-  const startMs = starts[countBefore(starts, (each) => each + BLOCK_MS < timeMs)] ?? Infinity;
-  return Math.min(startMs, hourOf(timeMs));
+function sumsOf(entries: Sums[]): Sums {
+  return { costUsd: sum(entries, ({ costUsd }) => costUsd), count: sum(entries, ({ count }) => count) };
+}
+
+function promptsIn(entries: Entry[]): Unread<PromptCost>[] {
+  const byPrompt = new Map<Unread<PromptCost>, Entry[]>();
+  for (const entry of entries) if (entry.asked) pushTo(byPrompt, entry.asked, entry);
+  return [...byPrompt]
+    .map(([asked, own]) => ({ ...asked, ...sumsOf(own) }))
+    .sort(dearestFirst)
+    .slice(0, PROMPTS_LISTED);
 }
 
 function isoTime(timeMs: number): string {

@@ -3,7 +3,7 @@ import type { CallRecord, RequestRecord } from '../record/session-record.ts';
 import type { SessionView } from '../record/session-view.ts';
 import { carriedUsd, ratesOfTurn } from '../simulator/carrying-costs.ts';
 import { type BlockCause, isCompactionCall, modelOf, type Turn } from '../simulator/trace.ts';
-import { nameMark } from './names.ts';
+import { nameMark } from './name-mark.ts';
 
 export const CAUSES = {
   standing: 'standing prompt',
@@ -60,11 +60,10 @@ export function splitByCause(view: SessionView): Map<string, number> {
     } else if (run && !run.dollarsOnly) {
       const peers = run.turns.filter((peer) => modelOf(trace, trace.turns[peer] as Turn) === model);
       const hidden = run.compacted && (peers.length > 0 || run.turns.length === 0) ? CAUSES.compaction : undefined;
-      const other = hidden ?? (peers.length === 0 && run.turns.length > 0 ? CAUSES.side : CAUSES.remainder);
-      add(
-        peers.some((peer) => (details.requests[peer] as RequestRecord).placeholderOutput) ? CAUSES.output : other,
-        split.output,
-      );
+      const unfinished = peers.some((peer) => (details.requests[peer] as RequestRecord).placeholderOutput);
+      // Titles, recaps and suggestions are billed, and are in no row.
+      const other = hidden ?? (run.turns.length > 0 && !unfinished ? CAUSES.side : CAUSES.remainder);
+      add(unfinished ? CAUSES.output : other, split.output);
       add(other, promptUsd);
       add(CAUSES.server, split.other);
     } else add(CAUSES.remainder, costUsd);

@@ -5,6 +5,8 @@ import { type FileReads, findFileReads, findRereads, type Reread } from './files
 import { type Miss, missAt } from './misses.ts';
 import { countTtls, type TtlCount } from './other-ttl.ts';
 import { type SessionPart, splitPrompt } from './prompt-parts.ts';
+import { type SessionThinking, tallyThinking } from './thinking.ts';
+import { limitsIn } from './timeline.ts';
 
 /** What an audit needs of each session, however it is grouped. */
 export interface AuditPart {
@@ -15,6 +17,8 @@ export interface AuditPart {
   rereads: Reread[];
   fileReads: FileReads[];
   ttls: TtlCount[];
+  thinking: SessionThinking;
+  refusals: number;
 }
 
 // One cached answer then serves any short list.
@@ -37,6 +41,8 @@ export function auditQuestion(top: number): Question<AuditPart> {
       rereads: findRereads(view),
       fileReads: findFileReads(view),
       ttls: countTtls(view),
+      thinking: tallyThinking(view),
+      refusals: limitsIn(view).length,
     }),
   };
 }

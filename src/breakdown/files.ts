@@ -1,9 +1,9 @@
-// Files that are read more often than they need be. Paths stay marks here: see names.ts.
+// Files that are read more often than they need be. Paths stay marks here: see name-mark.ts.
 import { dearestFirst } from '../base/lists.ts';
 import type { SessionView } from '../record/session-view.ts';
 import { formatSource } from '../session/session.ts';
 import { carriedUsd } from '../simulator/carrying-costs.ts';
-import { nameMark } from './names.ts';
+import { nameMark } from './name-mark.ts';
 
 /** Reads of text that the context still held. */
 export interface Reread {

@@ -1,12 +1,10 @@
+// Rows of a regrouped bill, and the ways in which a session's charges fall into them.
 import { dayOf } from '../base/days.ts';
-import { compareText, dearestFirst } from '../base/lists.ts';
+import { compareText } from '../base/lists.ts';
+import type { History } from '../history/history.ts';
+import type { CallRecord } from '../record/session-record.ts';
 import type { BilledCharge, Question, SessionView } from '../record/session-view.ts';
-import { promptTokens } from '../session/usage.ts';
 import { carriedUsd } from '../simulator/carrying-costs.ts';
-import { type Turn, threadOf } from '../simulator/trace.ts';
-import { toolKey } from './causes.ts';
-import { type Grouping, isOrdered } from './groupings.ts';
-import { nameMark } from './names.ts';
 
 export interface Group {
   key: string;
@@ -15,81 +13,58 @@ export interface Group {
   count: number;
 }
 
-/** Sessions and blocks carry more than a sum, and are gathered apart. */
-export type PlainGrouping = Exclude<Grouping, 'session' | 'block'>;
+/** One session's rows. A key may come many times. */
+export type RowsOf = (view: SessionView) => Group[];
 
 export const UNDATED = 'undated';
 
-const BANDS = [
-  { upTo: 50_000, key: 'up to 50k' },
-  { upTo: 100_000, key: '50k to 100k' },
-  { upTo: 200_000, key: '100k to 200k' },
-  { upTo: 400_000, key: '200k to 400k' },
-  { upTo: Infinity, key: 'over 400k' },
-];
+export function byCharge(keyOf: (charge: BilledCharge, view: SessionView) => string): RowsOf {
+  return (view) => view.charges.map((charge) => rowOf(charge, keyOf(charge, view)));
+}
 
-/** Under `source`, a key is a transcript's name: the paths that a run was given are no part of a session. */
-export function groupsQuestion(by: PlainGrouping): Question<Group[]> {
+export function rowOf({ costUsd, kind }: BilledCharge, key: string): Group {
+  return { key, costUsd, count: Number(kind === 'request') };
+}
+
+export function byTime(keyOf: (timeMs: number) => string): RowsOf {
+  return byCharge(({ timeMs }) => (timeMs === null ? UNDATED : keyOf(timeMs)));
+}
+
+/** `keysIn` gives a function from a request's index to its key. */
+export function byRequest(noun: string, keysIn: (view: SessionView) => (index: number) => string): RowsOf {
+  return (view) => {
+    const keyOf = keysIn(view);
+    return view.charges.map((charge) => rowOf(charge, commonTo(charge, view, keyOf) ?? `not logged by ${noun}`));
+  };
+}
+
+/** A run's total does not say which of its requests the unlogged usage was, so it has a value only if they all agree. */
+export function commonTo<Value>(
+  { run, turn }: BilledCharge,
+  { details }: SessionView,
+  valueAt: (index: number) => Value,
+): Value | undefined {
+  const values = new Set((details.runs[run]?.turns ?? [turn]).map((index) => valueAt(index)));
+  return values.size === 1 ? [...values][0] : undefined;
+}
+
+/** The cost of carrying each call's result, split evenly among its keys. */
+export function byResult(keysOf: (call: CallRecord) => string[]): RowsOf {
+  return ({ details, costs, billed }) =>
+    details.calls.flatMap((call, index) => {
+      const costUsd = carriedUsd(costs.calls.get(index));
+      const count = Number(billed[call.turn]);
+      if (costUsd === 0 && count === 0) return [];
+      return keysOf(call).map((key, _, { length }) => ({ key, costUsd: costUsd / length, count }));
+    });
+}
+
+export function groupsQuestion(name: string, rowsOf: RowsOf = byTime(dayOf)): Question<Group[]> {
   return {
-    key: `${by} ${Intl.DateTimeFormat().resolvedOptions().timeZone}`,
+    key: `${name} ${Intl.DateTimeFormat().resolvedOptions().timeZone}`,
     topic: 'audit groups',
-    answer: (view) =>
-      mergeGroups(
-        by === 'tool' || by === 'file'
-          ? groupResults(view, by)
-          : view.charges.map((charge) => ({
-              key: keyOfCharge(charge, by, view),
-              costUsd: charge.costUsd,
-              count: Number(charge.kind === 'request'),
-            })),
-      ),
+    answer: (view) => mergeGroups(rowsOf(view)),
   };
-}
-
-function keyOfCharge(charge: BilledCharge, by: Exclude<PlainGrouping, 'tool' | 'file'>, view: SessionView): string {
-  const { trace, details } = view;
-  const { sessionId, timeMs } = charge;
-  // A run's total does not say which of its requests the unlogged usage was.
-  const byTurn = (keyOf: (turn: Turn, index: number) => string): string => {
-    const indexes = details.runs[charge.run]?.turns ?? [charge.turn];
-    const keys = new Set(indexes.map((index) => keyOf(trace.turns[index] as Turn, index)));
-    return keys.size === 1 ? [...keys].join() : `not logged by ${by}`;
-  };
-  switch (by) {
-    case 'project':
-      return view.projectOf(sessionId);
-    case 'model':
-      return charge.model;
-    case 'source':
-      return charge.source.file;
-    case 'branch':
-      return byTurn((_, index) => details.requests[index]?.branch || 'no branch');
-    case 'context':
-      return byTurn(({ usage }) => BANDS.find(({ upTo }) => promptTokens(usage) <= upTo)?.key ?? '');
-    case 'agent':
-      return byTurn((turn) => {
-        const { agentId, agentType } = threadOf(trace, turn);
-        return agentId === undefined ? 'main' : (agentType ?? 'subagent');
-      });
-    default:
-      if (timeMs === null) return UNDATED;
-      return by === 'week' ? mondayOf(timeMs) : dayOf(timeMs).slice(0, by === 'day' ? undefined : -3);
-  }
-}
-
-function mondayOf(timeMs: number): string {
-  const date = new Date(timeMs);
-  return dayOf(date.setDate(date.getDate() - ((date.getDay() + 6) % 7)));
-}
-
-function groupResults({ details, costs, billed }: SessionView, by: 'tool' | 'file'): Group[] {
-  return details.calls.flatMap((call, index) => {
-    const costUsd = carriedUsd(costs.calls.get(index));
-    const count = Number(billed[call.turn]);
-    if (costUsd === 0 && count === 0) return [];
-    const keys = by === 'tool' ? [toolKey(call)] : call.files.map(nameMark);
-    return keys.map((key) => ({ key, costUsd: costUsd / keys.length, count }));
-  });
 }
 
 export function mergeGroups(groups: Group[]): Group[] {
@@ -103,8 +78,10 @@ export function mergeGroups(groups: Group[]): Group[] {
   return [...merged.values()];
 }
 
-export function sortGroups(groups: Group[], by: PlainGrouping): Group[] {
-  const bandOf = ({ key }: Group): number => BANDS.findIndex((band) => band.key === key) + 1 || BANDS.length + 1;
-  if (by === 'context') return groups.sort((a, b) => bandOf(a) - bandOf(b));
-  return groups.sort(isOrdered(by) ? (a, b) => compareText(a.key, b.key) : dearestFirst);
+export function inKeyOrder(a: Group, b: Group): number {
+  return compareText(a.key, b.key);
+}
+
+export function costByDay(history: History): Group[] {
+  return mergeGroups(history.ask(groupsQuestion('day', byTime(dayOf))).flat()).sort(inKeyOrder);
 }

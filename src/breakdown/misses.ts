@@ -15,7 +15,7 @@ export interface Miss {
   gapSeconds: number | null;
 }
 
-export const MISS_CAUSES: Record<MissCause | 'effort-changed' | 'client-updated', string> = {
+export const MISS_CAUSES: Record<MissCause, string> = {
   idle: 'the cache had expired',
   compaction: 'compaction',
   'model-switch': 'the model changed',

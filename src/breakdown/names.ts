@@ -1,13 +1,7 @@
-// A session's answers may be cached, so they stand a mark in for each program and path. The text is read back at the end.
 import { type NameAt, Quoter } from '../history/quote.ts';
 import type { StoredSession } from '../history/stored-session.ts';
 import type { CallRecord } from '../record/session-record.ts';
-
-const MARK = /\0(\d+)$/;
-
-export function nameMark(name: number): string {
-  return `\0${name}`;
-}
+import { MARK } from './name-mark.ts';
 
 /** Remembers a session for each marked key, and later reads back the text of those that are wanted. */
 export class Names {

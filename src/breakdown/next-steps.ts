@@ -1,4 +1,6 @@
+import type { Assessment } from '../advice/assess.ts';
 import type { Advice } from '../advice/recommend.ts';
+import { type PolicyPart, parsePolicy } from '../policies/parse-policy.ts';
 
 export interface NextStep {
   step: string;
@@ -8,17 +10,23 @@ export interface NextStep {
   atMost: boolean;
 }
 
-/** The report's recommendation as steps. Their savings add up to its gap between the actual and the simulated bill. */
+/** The report's recommendation as steps. */
 export function nextSteps({ recommendation }: Advice): NextStep[] {
-  const { policy, step, why, savingUsd, defaultsSavingUsd } = recommendation;
+  const { policy, step, why, savingUsd } = recommendation;
   const update = {
     step: 'claude update',
     evidence: "Today's Claude Code compacts sooner than the version that ran these sessions.",
-    savingUsd: defaultsSavingUsd,
+    savingUsd: recommendation.updateSavingUsd,
     atMost: false,
   };
   return [
     ...(policy === null ? [] : [{ step, evidence: why, savingUsd, atMost: false }]),
-    ...(defaultsSavingUsd > 0 ? [update] : []),
+    ...(update.savingUsd > 0 ? [update] : []),
   ];
+}
+
+/** The parts of a policy that a report names. Under `--redact`, the name of a user's own is a label. */
+export function partsNamed({ history }: Assessment, policy: string | null): PolicyPart[] {
+  if (policy === null) return [];
+  return (history.policies.find(({ choice }) => choice.name === policy)?.choice ?? parsePolicy(policy)).parts;
 }

@@ -1,7 +1,8 @@
+import type { Assessment } from '../advice/assess.ts';
+import { compare } from '../advice/compare.ts';
 import { sum } from '../base/lists.ts';
-import type { Pricer } from '../history/pricer.ts';
 import { cacheTtl } from '../policies/cache-ttl.ts';
-import { builtInPart, choiceOf } from '../policies/parse-policy.ts';
+import { builtInPart } from '../policies/parse-policy.ts';
 import type { SessionView } from '../record/session-view.ts';
 import { isDated, kindOf, type ThreadKind, type Ttl } from '../simulator/trace.ts';
 
@@ -16,15 +17,15 @@ export type TtlSwitches = Record<`${ThreadKind}To${Ttl}`, TtlSwitch>;
 
 export type TtlCount = [kind: ThreadKind, ttl: Ttl, requests: number, undatedRequests: number];
 
-/** The dollars are the simulator's, under the `cache-ttl` setting alone. */
-export async function priceOtherTtl(pricer: Pricer, counts: TtlCount[]): Promise<TtlSwitches> {
+/** The dollars are those of the `cache-ttl` setting alone. */
+export async function priceOtherTtl(assessment: Assessment, counts: TtlCount[]): Promise<TtlSwitches> {
   const price = async (kind: ThreadKind, to: Ttl): Promise<TtlSwitch> => {
-    const policy = await pricer.history.load(choiceOf([builtInPart(cacheTtl, { [kind]: to })]));
+    const { savingUsd } = await compare(assessment, [builtInPart(cacheTtl, { [kind]: to })]);
     const switched = counts.filter(([ofKind, ttl]) => ofKind === kind && ttl !== to);
     return {
       requests: sum(switched, (count) => count[2]),
       undatedRequests: sum(switched, (count) => count[3]),
-      deltaUsd: pricer.effect(policy, 'expected', 'targeted').deltaUsd,
+      deltaUsd: 0 - savingUsd,
     };
   };
   return {

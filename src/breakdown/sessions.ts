@@ -7,6 +7,8 @@ import type { Source } from '../session/session.ts';
 import { promptTokens } from '../session/usage.ts';
 import { missUsd } from '../simulator/carrying-costs.ts';
 import { kindOf } from '../simulator/trace.ts';
+import type { Group } from './groups.ts';
+import type { GroupScope } from './regroup.ts';
 
 export interface NamedSession {
   sessionId: string;
@@ -24,6 +26,8 @@ export interface NamedSession {
   misses: number;
   missUsd: number;
 }
+
+export type SessionGroup = Group & Pick<NamedSession, 'project' | 'title' | 'startMs'>;
 
 type Untitled = Omit<NamedSession, 'title'> & { titleAt: Source | null };
 
@@ -96,5 +100,17 @@ export async function nameSessions(history: History, titled = Infinity): Promise
     sessionId,
     title: titles.get(titleAt) ?? null,
     ...rest,
+  }));
+}
+
+export async function groupBySession({ assessment, shown }: GroupScope): Promise<SessionGroup[]> {
+  const sessions = await nameSessions(assessment.history, shown);
+  return sessions.map(({ sessionId, costUsd, requests, project, title, startMs }) => ({
+    key: sessionId,
+    costUsd,
+    count: requests,
+    project,
+    title,
+    startMs,
   }));
 }

@@ -5,7 +5,7 @@ import { shareOf } from '../render/format.ts';
 const CLASSES = ['read', 'write', 'input', 'output'] as const;
 export type ByClass = Record<(typeof CLASSES)[number], number>;
 
-/** A period's requests under one tariff, summed. */
+/** A period's requests at one price, summed. */
 export interface TariffUse {
   requests: number;
   misses: number;
@@ -85,7 +85,7 @@ function pairTariffs(before: PeriodUse, after: PeriodUse): TariffPair[] {
   const names = [...new Set([...Object.keys(before.tariffs), ...Object.keys(after.tariffs)])];
   const shareIn = (period: PeriodUse, name: string): number =>
     (period.tariffs[name]?.requests ?? 0) / requestsIn(period);
-  // A model that one period lacks is taken to have done the work that the others did more of there.
+  // A price that one period lacks is taken to have done the work that the others did more of there.
   const profileIn = (period: PeriodUse, other: PeriodUse, name: string): Profile => {
     const own = period.tariffs[name];
     const lenders = Object.entries(period.tariffs).map(([each, use]): [TariffUse, number] => [

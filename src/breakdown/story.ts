@@ -1,12 +1,17 @@
+import type { Assessment } from '../advice/assess.ts';
+import { compare } from '../advice/compare.ts';
+import { type Report, simulatedBill } from '../advice/report.ts';
 import { sum } from '../base/lists.ts';
 import type { History } from '../history/history.ts';
-import type { Pricer } from '../history/pricer.ts';
+import { Quoter } from '../history/quote.ts';
 import type { StoredSession } from '../history/stored-session.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
-import { simulateScenario } from '../record/scenario.ts';
+import { type Scenario, simulateScenario } from '../record/scenario.ts';
 import { promptTokens } from '../session/usage.ts';
 import { kindOf, type Turn } from '../simulator/trace.ts';
 import { type Miss, missAt } from './misses.ts';
+import { partsNamed } from './next-steps.ts';
+import { PROMPTS_QUESTION, type PromptCost, readPrompts } from './prompts.ts';
 
 /** One session's main thread, request by request. A `request` counts from 1. */
 export interface Story {
@@ -16,6 +21,7 @@ export interface Story {
   /** Under the policy that leads the report. Null where that changes no prompt of this thread. */
   simulatedTokens: number[] | null;
   simulatedCompactions: number[];
+  prompts: (PromptCost & { request: number })[];
   compactions: { request: number; auto: boolean; fromTokens: number; toTokens: number }[];
   misses: (Miss & { request: number })[];
   /** What its subagents' own requests cost. */
@@ -39,10 +45,45 @@ export function findSession(
     .sort((a, b) => b.own.length - a.own.length)[0];
 }
 
-/** Undefined for a session with no request of its own to show, such as one known only by its total. */
-export function tellStory(pricer: Pricer, policy: LoadedPolicy, sessionId: string): Story | undefined {
+/** The prompts behind some turns, in order. A `request` is the place among them of its first, from 0. */
+export function promptsBehind(session: StoredSession, turns: number[]): Promise<Story['prompts']> {
+  const { prompts } = session.ask(PROMPTS_QUESTION);
+  const firsts = new Map(
+    turns.map((index, at) => [session.view.trace.turns[index]?.prompt ?? -1, at] as const).reverse(),
+  );
+  const rows = [...firsts].flatMap(([prompt, request]) => (prompts[prompt] ? { ...prompts[prompt], request } : []));
+  return readPrompts(
+    new Quoter([session]),
+    rows.sort((a, b) => a.request - b.request),
+  );
+}
+
+/** A session with no request of its own to show, such as one known only by its total, has none. */
+export async function storiesOf(assessment: Assessment, report: Report, sessionIds: string[]): Promise<Story[]> {
+  const scenario = (await compare(assessment, partsNamed(assessment, simulatedBill(report).policy))).scenario('after');
+  const stories: Story[] = [];
+  for (const sessionId of sessionIds) {
+    const found = findSession(assessment.history, sessionId);
+    const story = found && tellRequests(found, scenario, sessionId);
+    if (!story) continue;
+    const { trace } = found.session.view;
+    const main = found.own.filter((index) => kindOf(trace, trace.turns[index] as Turn) === 'main');
+    const prompts = await promptsBehind(found.session, main);
+    stories.push({ ...story, prompts: prompts.map((row) => ({ ...row, request: row.request + 1 })) });
+  }
+  return stories;
+}
+
+export function tellStory(pricer: Assessment['pricer'], policy: LoadedPolicy, sessionId: string): Story | undefined {
   const found = findSession(pricer.history, sessionId);
-  if (!found) return undefined;
+  return found && tellRequests(found, pricer.scenario(policy, 'expected', 'targeted'), sessionId);
+}
+
+function tellRequests(
+  found: { session: StoredSession; own: number[] },
+  scenario: Scenario,
+  sessionId: string,
+): Story | undefined {
   const { view } = found.session;
   const turnAt = (index: number): Turn => view.trace.turns[index] as Turn;
   const isMain = (index: number): boolean => kindOf(view.trace, turnAt(index)) === 'main';
@@ -51,7 +92,7 @@ export function tellStory(pricer: Pricer, policy: LoadedPolicy, sessionId: strin
 
   const turnUsd = new Map<number, number>();
   for (const { turn, costUsd } of view.charges) turnUsd.set(turn, (turnUsd.get(turn) ?? 0) + costUsd);
-  const { requests } = simulateScenario(view, pricer.scenario(policy, 'expected', 'targeted'));
+  const { requests } = simulateScenario(view, scenario);
   const tokens = main.map((index) => promptTokens(turnAt(index).usage));
   const simulated = main.map((index) => Math.round(requests[index]?.tokens ?? 0));
   return {
@@ -60,6 +101,7 @@ export function tellStory(pricer: Pricer, policy: LoadedPolicy, sessionId: strin
     requestUsd: main.map((index) => turnUsd.get(index) ?? 0),
     simulatedTokens: simulated.every((size, at) => size === tokens[at]) ? null : simulated,
     simulatedCompactions: main.flatMap((index, at) => (requests[index]?.compaction === 'added' ? at + 1 : [])),
+    prompts: [],
     compactions: main.flatMap((index, at) => {
       const { compaction, parent, usage } = turnAt(index);
       if (!compaction) return [];

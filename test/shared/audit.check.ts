@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { buildAudit } from '../../src/breakdown/audit.ts';
-import { coversBill, GROUPINGS } from '../../src/breakdown/groupings.ts';
+import { GROUPERS, GROUPINGS } from '../../src/breakdown/groupings.ts';
 import { cli, json } from '../support/cli.ts';
 import { assess, audit, total } from '../support/replay.ts';
 import { CORPUS, SHARED, SOURCES } from './material.ts';
@@ -12,7 +12,7 @@ test.each([CORPUS, LONG])(
   'in %s, every grouping adds up to the bill, and prompt parts to their causes',
   async (path) => {
     const assessment = await assess(path);
-    for (const by of GROUPINGS.filter(coversBill)) {
+    for (const by of GROUPINGS.filter((name) => !GROUPERS[name].resultsOnly)) {
       const { groups, causes, promptParts } = await buildAudit(assessment, { by, top: 0 });
       expect(total(groups), by).toBeCloseTo(assessment.bill.sums.costUsd, 6);
       const boxes = causes.filter(({ cause }) => cause === 'standing prompt' || cause === 'injected context');

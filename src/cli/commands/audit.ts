@@ -1,13 +1,10 @@
 import { Assessment } from '../../advice/assess.ts';
 import { buildReport } from '../../advice/report.ts';
 import { buildAuditReport } from '../../breakdown/audit-report.ts';
-import { comparePeriods, periodsOf } from '../../breakdown/compare.ts';
+import { comparePeriods, periodsOf } from '../../breakdown/compare-periods.ts';
 import type { Grouping } from '../../breakdown/groupings.ts';
-import type { History } from '../../history/history.ts';
+import { auditPage } from '../../features/audit/audit-page.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
-import type { Selection } from '../../record/plan.ts';
-import { selectsAll } from '../../record/selection.ts';
-import { auditPage } from '../../sections/audit/audit-page.ts';
 import { GROUPS_SHOWN } from '../../sections/audit/groups-page.ts';
 import { failIfNeverRan, reportOptions } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
@@ -28,9 +25,6 @@ export async function run(paths: string[], flags: AuditFlags): Promise<void> {
   const periods = flags.compare ? periodsOf(plan.selection, Date.now()) : undefined;
   const transcripts = await findTranscripts(paths, flags);
   const history = await readHistory(transcripts, plan);
-  const readWider = (selection: Selection): Promise<History> =>
-    readHistory(transcripts, { ...plan, policies: [], selection });
-
   const assessment = new Assessment(history);
   const report = await buildReport(assessment, reportOptions(paths, flags, plan));
   const audit = await buildAuditReport(assessment, report, {
@@ -38,9 +32,8 @@ export async function run(paths: string[], flags: AuditFlags): Promise<void> {
     top: top ?? 5,
     shown: flags.json ? undefined : Math.max(top ?? 0, GROUPS_SHOWN),
     paths: transcripts.sources,
-    everything: by === 'block' && !selectsAll(plan.selection) ? await readWider({}) : undefined,
   });
-  const both = periods && (await readWider({ ...plan.selection, sinceMs: periods.previousMs }));
+  const both = periods && (await history.selecting({ ...plan.selection, sinceMs: periods.previousMs }));
   if (both) audit.comparison = comparePeriods(both, periods);
 
   // Those of both periods take the place of the selected period's own.

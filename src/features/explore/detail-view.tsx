@@ -1,15 +1,16 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { missInWords } from '../../breakdown/misses.ts';
-import { compact, usd } from '../../render/format.ts';
-import { type ContextChart, dim, type MarkKind, type Tone, toned } from '../../render/page.ts';
+import { compact, count, usd } from '../../render/format.ts';
+import { type ContextChart, dim, type MarkKind, type Text, type Tone, toned } from '../../render/page.ts';
 import { drawContext } from '../../render/terminal/draw-chart.ts';
 import { MARGIN } from '../../render/terminal/sections.tsx';
 import { Rows } from '../../render/terminal/text.tsx';
+import { promptText } from '../../sections/audit/prompts-page.ts';
 import { callText, tokensText } from '../../sections/call-rows.ts';
 import { List, type ListColumn } from './list.tsx';
 import type { DetailRow, SessionDetail } from './session-detail.ts';
-import { type ExploreData, type ExploreState, markOf, visibleRows } from './state.ts';
+import { type ExploreData, type ExploreState, isFolded, markOf, visibleRows } from './state.ts';
 
 const MARK_TONES: Record<string, Tone> = { denied: 'good', leak: 'bad', cleaned: 'accent', unknown: 'warn' };
 const CHARTED_MARKS: Record<string, MarkKind> = { denied: 'denial', leak: 'leak' };
@@ -59,6 +60,11 @@ function threadChart({ data, state, detail }: DetailProps, thread: string): [Con
   return [{ form: 'context', series, marks }, positions];
 }
 
+function rowText(row: DetailRow, folded: boolean): Text {
+  if (row.kind === 'prompt') return folded ? promptText(row) : toned('strong', `» ${promptText(row).text}`);
+  return row.kind === 'miss' ? toned('warn', missInWords(row)) : callText(row);
+}
+
 export function DetailView(props: DetailProps): ReactElement {
   const { data, state, detail, width, height, pageRows } = props;
   const calls = visibleRows(data, state);
@@ -68,25 +74,24 @@ export function DetailView(props: DetailProps): ReactElement {
   const [chart, positions] = threadChart(props, thread);
   const { rows, legend } = drawContext(chart, width - MARGIN, chartHeight(height), positions.get(current) ?? -1);
   const title = dim(`Context tokens by request, actual against simulated · ${thread}`);
+  const folded = isFolded(state);
   const columns: ListColumn<DetailRow>[] = [
     { title: 'Req', width: 5, align: 'right', cell: ({ request }) => String(request + 1) },
     { title: 'Cost', width: 7, align: 'right', cell: ({ costUsd }) => usd(costUsd) },
     {
-      title: 'Tokens',
-      width: 6,
+      title: folded ? 'Context' : 'Tokens',
+      width: folded ? 7 : 6,
       align: 'right',
-      cell: (row) => (row.kind === 'miss' ? compact(row.tokens) : tokensText(row)),
+      cell: (row) => (row.kind === 'call' ? tokensText(row) : compact(row.tokens)),
     },
-    {
-      title: 'Policy',
-      width: 7,
-      cell: (call) => toned(MARK_TONES[markOf(call, data, state)], markOf(call, data, state)),
-    },
-    {
-      title: 'Call',
-      cut: 'end',
-      cell: (row) => (row.kind === 'miss' ? toned('warn', missInWords(row)) : callText(row)),
-    },
+    folded
+      ? { title: 'Requests', width: 8, align: 'right', cell: (row) => (row.kind === 'prompt' ? count(row.count) : '') }
+      : {
+          title: 'Policy',
+          width: 7,
+          cell: (call) => toned(MARK_TONES[markOf(call, data, state)], markOf(call, data, state)),
+        },
+    { title: folded ? 'Prompt' : 'Call', cut: 'end', cell: (row) => rowText(row, folded) },
   ];
   return (
     <Box flexDirection="column">

@@ -1,7 +1,7 @@
 import { MISS_CAUSES } from '../../breakdown/misses.ts';
 import { bytes, count, counted, duration, percent, shareOf, usd } from '../../render/format.ts';
 import { code, dim, GAP, heading, labelled, type Page, strong, type Text, toned } from '../../render/page.ts';
-import type { DetailCall, DetailMiss, DetailRow, SessionDetail } from './session-detail.ts';
+import type { DetailCall, DetailMiss, DetailPrompt, DetailRow, SessionDetail } from './session-detail.ts';
 
 const LABEL_WIDTH = 9;
 const MAX_COMMAND_LINES = 200;
@@ -13,7 +13,19 @@ const SIZE_METHODS = {
 
 export function rowPage(row: DetailRow, { requests }: SessionDetail, currentPolicy: string): Page {
   const place = `request ${count(row.request + 1)} of ${count(requests.length)} (${requests[row.request]?.thread})`;
+  if (row.kind === 'prompt') return promptPage(row, place);
   return row.kind === 'miss' ? missPage(row, place) : callPage(row, place, currentPolicy);
+}
+
+function promptPage({ prompt, source, tokens, costUsd, count: requests }: DetailPrompt, place: string): Page {
+  const setOff = `. It set off ${counted(requests, 'request')}, those of subagents included, from a context of ${counted(tokens, 'token')}.`;
+  return [
+    labelled('Prompt', `At ${place}`, LABEL_WIDTH),
+    prompt !== null && labelled('', toned('accent', prompt), LABEL_WIDTH),
+    labelled('Source', dim(source), LABEL_WIDTH),
+    GAP,
+    labelled('Cost', [strong(usd(costUsd)), setOff], LABEL_WIDTH),
+  ];
 }
 
 function missPage({ cause, source, tokens, gapSeconds, costUsd }: DetailMiss, place: string): Page {

@@ -1,16 +1,22 @@
+import type { Comparison } from '../../advice/compare.ts';
 import { type CallRow, callRows } from '../../breakdown/calls.ts';
 import { type Miss, missAt } from '../../breakdown/misses.ts';
-import { findSession } from '../../breakdown/story.ts';
-import type { Pricer } from '../../history/pricer.ts';
+import type { PromptCost } from '../../breakdown/prompts.ts';
+import { findSession, promptsBehind } from '../../breakdown/story.ts';
+import type { History } from '../../history/history.ts';
 import { Quoter } from '../../history/quote.ts';
 import { billedCalls } from '../../record/calls/describe-call.ts';
-import type { LoadedPolicy } from '../../record/load-policy.ts';
 import { scenarioQuestion, simulateScenario } from '../../record/scenario.ts';
 import type { CallRecord } from '../../record/session-record.ts';
 import { promptTokens } from '../../session/usage.ts';
 import { type ByReaction, byReaction } from '../../simulator/assumptions.ts';
 import type { SizeMethod } from '../../simulator/token-sizes.ts';
 import { type Turn, threadOf } from '../../simulator/trace.ts';
+
+export interface Tried {
+  policy: string;
+  comparison: Comparison;
+}
 
 export interface DetailRequest {
   /** `main`, or the subagent's type and id. */
@@ -41,8 +47,15 @@ export interface DetailMiss extends Miss {
   request: number;
 }
 
+export interface DetailPrompt extends PromptCost {
+  kind: 'prompt';
+  request: number;
+  /** The context that it started from. */
+  tokens: number;
+}
+
 /** A row of an open session. A miss has its own, since its request may have made no call. */
-export type DetailRow = DetailCall | DetailMiss;
+export type DetailRow = DetailPrompt | DetailCall | DetailMiss;
 
 export interface SessionDetail {
   requests: DetailRequest[];
@@ -52,8 +65,8 @@ export interface SessionDetail {
 }
 
 /** One session, request by request. */
-export async function loadDetail(pricer: Pricer, policies: LoadedPolicy[], sessionId: string): Promise<SessionDetail> {
-  const found = findSession(pricer.history, sessionId);
+export async function loadDetail(history: History, tried: Tried[], sessionId: string): Promise<SessionDetail> {
+  const found = findSession(history, sessionId);
   if (!found) return { requests: [], simulated: [], rows: [] };
   const { session, own } = found;
   const { view } = session;
@@ -62,9 +75,9 @@ export async function loadDetail(pricer: Pricer, policies: LoadedPolicy[], sessi
 
   // A setting gives one scenario for every reaction.
   const byScenario = new Map<string, Simulated>();
-  const simulated = policies.map((policy) =>
+  const simulated = tried.map(({ comparison }) =>
     byReaction((reaction) => {
-      const scenario = pricer.scenario(policy, 'expected', reaction);
+      const scenario = comparison.scenario('after', reaction);
       const { key } = scenarioQuestion(scenario);
       if (!byScenario.has(key)) {
         const { requests } = simulateScenario(view, scenario);
@@ -78,7 +91,10 @@ export async function loadDetail(pricer: Pricer, policies: LoadedPolicy[], sessi
   );
 
   const calls = billedCalls(view).filter((call) => positions.has(details.calls[call]?.turn ?? -1));
-  const judging = policies.filter(({ outcomesKey }) => outcomesKey !== undefined);
+  // Outcomes go by the policy's own name, without the baseline that lies under it.
+  const judging = tried
+    .map(({ policy, comparison: { after } }) => ({ ...after, choice: { ...after.choice, name: policy } }))
+    .filter(({ choice, outcomesKey }) => choice.name !== '' && outcomesKey !== undefined);
   const rows = callRows(view, judging, calls).map((row, at) => {
     const call = calls[at] as number;
     const { turn, bytes, sizeMethod } = details.calls[call] as CallRecord;
@@ -90,6 +106,9 @@ export async function loadDetail(pricer: Pricer, policies: LoadedPolicy[], sessi
     const miss = missAt(view, index);
     return miss ? [{ ...miss, kind: 'miss', request }] : [];
   });
+  const prompts = (await promptsBehind(session, own)).map(
+    (prompt): DetailPrompt => ({ ...prompt, kind: 'prompt', tokens: prompt.contextTokens }),
+  );
   return {
     requests: own.map((index) => {
       const turn = trace.turns[index] as Turn;
@@ -102,6 +121,8 @@ export async function loadDetail(pricer: Pricer, policies: LoadedPolicy[], sessi
       };
     }),
     simulated,
-    rows: [...misses, ...(await new Quoter([session]).calls<DetailCall>(rows))].sort((a, b) => a.request - b.request),
+    rows: [...prompts, ...misses, ...(await new Quoter([session]).calls<DetailCall>(rows))].sort(
+      (a, b) => a.request - b.request,
+    ),
   };
 }

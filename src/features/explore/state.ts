@@ -8,16 +8,17 @@ const SHOWN_REACTIONS = ['expected', ...REACTIONS] as const;
 export type ShownReaction = (typeof SHOWN_REACTIONS)[number];
 
 export interface ExploredSession extends NamedSession {
-  /** By policy. */
-  deltaUsd: (Record<ShownReaction, number> | undefined)[];
+  baselineUsd: number;
+  /** By policy, in this session alone. */
+  savingUsd: (Record<ShownReaction, number> | undefined)[];
 }
 
 export interface ExploreData {
   demo: boolean;
   /** The report's recommendation, in words. */
   advice: string;
-  /** The part of the report's saving that comes from updating Claude Code. */
-  defaultsSavingUsd: number;
+  /** Why the baseline differs from the actual bill, if it does. */
+  baselineWhy: string | null;
   /** The first leads the report. Its name is empty when that changes nothing. */
   policies: { policy: string }[];
   sessions: ExploredSession[];
@@ -38,6 +39,9 @@ export interface ExploreState {
   /** The first row shown of a call. */
   scroll: number;
   searching: boolean;
+  helping: boolean;
+  /** An open session lists only its prompts, until one is opened or something is searched for. */
+  folded: boolean;
   policy: number;
   reaction: ShownReaction;
   open: ExploredSession | undefined;
@@ -53,6 +57,8 @@ export const INITIAL_STATE: ExploreState = {
   calls: TOP,
   scroll: 0,
   searching: false,
+  helping: false,
+  folded: true,
   policy: 0,
   reaction: 'expected',
   open: undefined,
@@ -64,7 +70,7 @@ export const SESSION_SORTS = ['cost', 'saving', 'misses', 'date', 'requests'] as
 export const CALL_SORTS = ['order', 'cost', 'tokens'] as const;
 
 export function savingOf(session: ExploredSession, { policy, reaction }: ExploreState): number {
-  return -(session.deltaUsd[policy]?.[reaction] ?? 0);
+  return session.savingUsd[policy]?.[reaction] ?? 0;
 }
 
 export function visibleSessions(data: ExploreData, state: ExploreState): ExploredSession[] {
@@ -85,14 +91,39 @@ export function policyName(data: ExploreData, state: ExploreState): string {
   return data.policies[state.policy]?.policy ?? '';
 }
 
+/** A single prompt would make a list of one. */
+function hasPrompts({ detail }: ExploreState): boolean {
+  return (detail?.rows.filter(({ kind }) => kind === 'prompt').length ?? 0) > 1;
+}
+
+export function isFolded(state: ExploreState): boolean {
+  return state.folded && state.calls.query === '' && hasPrompts(state);
+}
+
+function textOf(row: DetailRow): string {
+  if (row.kind === 'call') return `${row.tool} ${row.command ?? row.path ?? ''}`;
+  return row.kind === 'miss' ? missInWords(row) : (row.prompt ?? '');
+}
+
+/** Shows all of a session's rows, or only its prompts. The cursor stays with its prompt. */
+function withFold(data: ExploreData, state: ExploreState, folded: boolean): ExploreState {
+  const rows = state.detail?.rows ?? [];
+  const current = rows.indexOf(visibleRows(data, state)[state.calls.cursor] as DetailRow);
+  const kept = rows.findLast(({ kind }, at) => at <= current && (!folded || kind === 'prompt'));
+  // A prompt's calls follow it only in their own order.
+  const next = { ...state, folded, calls: { ...state.calls, query: '', sort: folded ? state.calls.sort : 0 } };
+  return { ...next, calls: { ...next.calls, cursor: Math.max(0, visibleRows(data, next).indexOf(kept as DetailRow)) } };
+}
+
 export function visibleRows(data: ExploreData, state: ExploreState): DetailRow[] {
   const query = state.calls.query.toLowerCase();
   const sort = CALL_SORTS[state.calls.sort];
-  const textOf = (row: DetailRow): string =>
-    row.kind === 'miss' ? missInWords(row) : `${row.tool} ${row.command ?? row.path ?? ''}`;
+  const folded = isFolded(state);
   const matches = (row: DetailRow): boolean =>
     `${textOf(row)} ${markOf(row, data, state)}`.toLowerCase().includes(query);
-  const calls = (state.detail?.rows ?? []).filter((row) => query === '' || matches(row));
+  const calls = (state.detail?.rows ?? []).filter((row) =>
+    query === '' ? !folded || row.kind === 'prompt' : matches(row),
+  );
   return sort === 'order'
     ? calls
     : calls.sort((a, b) => (sort === 'cost' ? b.costUsd - a.costUsd : b.tokens - a.tokens));
@@ -129,11 +160,13 @@ export function afterPress(
   const listed = (at: ExploreState): object[] =>
     state.view === 'sessions' ? visibleSessions(data, at) : visibleRows(data, at);
   // Clearing a search leaves the cursor on what it found.
-  const cleared = (): ExploreState =>
-    withList({
-      query: '',
-      cursor: Math.max(0, listed(withList({ query: '' })).indexOf(listed(state)[list.cursor] ?? {})),
-    });
+  const cleared = (): ExploreState => {
+    const found = listed(state)[list.cursor];
+    const folded = state.folded && (listName === 'sessions' || !found || (found as DetailRow).kind === 'prompt');
+    const cursor = listed({ ...withList({ query: '' }), folded }).indexOf(found ?? {});
+    return { ...withList({ query: '', cursor: Math.max(0, cursor) }), folded };
+  };
+  if (state.helping || (press === '?' && !state.searching)) return { ...state, helping: !state.helping };
   if (state.searching && press !== '<up>' && press !== '<down>') {
     if (press === '<enter>') return { ...state, searching: false };
     if (press === '<escape>') return { ...cleared(), searching: false };
@@ -159,16 +192,20 @@ export function afterPress(
     case '<enter>':
     case '<right>':
     case 'l': {
+      if (state.view === 'detail' && isFolded(state)) return withFold(data, state, false);
       if (state.view !== 'sessions') return listed(state).length > 0 ? { ...state, view: 'call', scroll: 0 } : state;
       const open = visibleSessions(data, state)[list.cursor];
       if (open === state.open) return open ? { ...state, view: 'detail' } : state;
-      return open ? { ...state, view: 'detail', open, detail: undefined, error: undefined, calls: TOP } : state;
+      return open
+        ? { ...state, view: 'detail', open, detail: undefined, error: undefined, calls: TOP, folded: true }
+        : state;
     }
     case '<escape>':
     case '<left>':
     case '<backspace>':
     case 'h':
       if (state.view !== 'call' && list.query !== '' && press === '<escape>') return cleared();
+      if (state.view === 'detail' && !state.folded && hasPrompts(state)) return withFold(data, state, true);
       return { ...state, view: state.view === 'call' ? 'detail' : 'sessions' };
     case '/':
       return { ...state, searching: state.view !== 'call' };
@@ -182,7 +219,8 @@ export function afterPress(
     case 'm': {
       if (state.view === 'sessions') return withList({ sort: SESSION_SORTS.indexOf('misses'), cursor: 0 });
       // The next miss after the cursor, among all rows, and round to the first.
-      const from = list.query === '' ? state : cleared();
+      const whole = list.query === '' ? state : cleared();
+      const from = isFolded(whole) ? withFold(data, whole, false) : whole;
       const misses = visibleRows(data, from).flatMap(({ kind }, at) => (kind === 'miss' ? at : []));
       const cursor = misses.find((at) => at > from.calls.cursor) ?? misses[0];
       return cursor === undefined ? state : { ...from, calls: { ...from.calls, cursor }, scroll: 0 };

@@ -9,6 +9,7 @@ import { blocksOf, Stack } from '../../render/terminal/sections.tsx';
 import { Cut } from '../../render/terminal/text.tsx';
 import { shortId, titleText } from '../../sections/audit/sessions-page.ts';
 import { DetailView, detailPageRows } from './detail-view.tsx';
+import { helpPage } from './help-page.ts';
 import { List, type ListColumn, ROOMY_WIDTH } from './list.tsx';
 import { rowPage } from './row-page.ts';
 import {
@@ -23,7 +24,7 @@ import {
   visibleSessions,
 } from './state.ts';
 
-// Three rows of header, a blank one, and the keys.
+// Four rows of header, of which the last may be blank, and the keys.
 const FRAME_ROWS = 5;
 const WIDE = 110;
 
@@ -48,11 +49,12 @@ interface FrameProps {
 /** The whole screen for a state: always `height` rows of at most `width`. */
 export function Frame({ data, state, width, height, contentRef }: FrameProps): ReactElement {
   const sessions = state.view === 'sessions' ? visibleSessions(data, state) : state.open ? [state.open] : [];
-  const [subject = '', totals = '', advice = ''] = header(data, state, sessions);
+  const [subject = '', totals = '', advice = '', baseline = ''] = header(data, state, sessions);
   const pageRows = pageRowsOf(state, height);
   const { detail } = state;
   const show = (page: Page): ReactElement => <Stack blocks={blocksOf(page, width)} />;
   const view = (): ReactElement => {
+    if (state.helping) return show(helpPage());
     if (state.view === 'sessions')
       return (
         <List
@@ -72,12 +74,13 @@ export function Frame({ data, state, width, height, contentRef }: FrameProps): R
       <Cut text={subject} width={width} />
       <Cut text={totals} width={width} />
       <Cut text={advice} width={width} />
-      <Box flexDirection="column" flexShrink={0} marginTop={1} height={roomIn(height)} overflowY="hidden">
+      <Cut text={baseline} width={width} />
+      <Box flexDirection="column" flexShrink={0} height={roomIn(height)} overflowY="hidden">
         <Box
           ref={contentRef}
           flexDirection="column"
           flexShrink={0}
-          marginTop={state.view === 'call' ? -state.scroll : 0}
+          marginTop={state.view === 'call' && !state.helping ? -state.scroll : 0}
         >
           {view()}
         </Box>
@@ -87,13 +90,14 @@ export function Frame({ data, state, width, height, contentRef }: FrameProps): R
   );
 }
 
-function savingText(savingUsd: number, costUsd: number): Span {
-  return savingInWords(shareOf(savingUsd, costUsd));
+function savingText(savingUsd: number, baselineUsd: number): Span {
+  return savingInWords(shareOf(savingUsd, baselineUsd));
 }
 
 /** With nothing searched for or switched, these are the figures and the advice that lead the report. */
 function header(data: ExploreData, state: ExploreState, sessions: ExploredSession[]): Text[] {
   const costUsd = sum(sessions, (session) => session.costUsd);
+  const baselineUsd = sum(sessions, (session) => session.baselineUsd);
   const savingUsd = sum(sessions, (session) => savingOf(session, state));
   const { open } = state;
   const subject: Text =
@@ -102,28 +106,31 @@ function header(data: ExploreData, state: ExploreState, sessions: ExploredSessio
       : [titleText({ title: open.title }), dim(`  ${shortId(open.sessionId)} ${open.project}`)];
   const isHeadline =
     state.policy === 0 && state.view === 'sessions' && state.sessions.query === '' && state.reaction === 'expected';
+  const differs = data.baselineWhy !== null && money(baselineUsd) !== money(costUsd);
   const policy = code(policyName(data, state) || 'no change', 'strong');
   return [
     [toned('accent', ' hookreplay explore  '), data.demo && toned('warn', 'demo: a scripted model  '), ...subject],
     [
       ` Actual ${sessions.some(({ lowerBound }) => lowerBound) ? '≥ ' : ''}`,
       strong(money(costUsd)),
+      differs && ` · Today ${money(baselineUsd)}`,
       ' · Simulated ',
-      strong(money(costUsd - savingUsd)),
+      strong(money(baselineUsd - savingUsd)),
       ' (',
-      savingText(savingUsd, costUsd),
-      ')',
-      isHeadline && data.defaultsSavingUsd > 0 && dim(`, ${money(data.defaultsSavingUsd)} of it by updating`),
-      state.reaction !== 'expected' && ` · reaction: ${state.reaction}`,
+      savingText(savingUsd, baselineUsd),
+      state.view === 'sessions' ? ')' : ' in this session)',
     ],
-    isHeadline ? ` ${data.advice}` : [' with ', policy],
+    isHeadline
+      ? ` ${data.advice}`
+      : [' with ', policy, state.reaction !== 'expected' && ` · reaction: ${state.reaction}`],
+    differs ? dim(` Today: ${data.baselineWhy}`) : '',
   ];
 }
 
 function sessionColumns(state: ExploreState): ListColumn<ExploredSession>[] {
   return [
     { title: 'Cost', width: 9, align: 'right', cell: ({ costUsd }) => usd(costUsd) },
-    { title: 'Policy', width: 11, cell: (session) => savingText(savingOf(session, state), session.costUsd) },
+    { title: 'Policy', width: 11, cell: (session) => savingText(savingOf(session, state), session.baselineUsd) },
     {
       title: 'Misses',
       width: 7,
@@ -145,6 +152,7 @@ function sessionColumns(state: ExploreState): ListColumn<ExploredSession>[] {
 
 function footer(state: ExploreState, width: number): Text {
   const { query, sort } = state.view === 'sessions' ? state.sessions : state.calls;
+  if (state.helping) return [strong(' any key'), dim(' back  '), strong('q'), dim(' quit')];
   if (state.searching) return [' /', query, toned('selected', ' '), dim('  enter keep  esc clear')];
   const sortName = (state.view === 'sessions' ? SESSION_SORTS : CALL_SORTS)[sort];
   const listKeys = [
@@ -156,9 +164,10 @@ function footer(state: ExploreState, width: number): Text {
     state.view !== 'call' && ['→', 'open'],
     state.view !== 'sessions' && ['←', 'back'],
     ...(state.view === 'call' ? [] : listKeys),
-    ['m', 'miss'],
+    width >= ROOMY_WIDTH && ['m', 'miss'],
     ['p', 'policy'],
-    width >= ROOMY_WIDTH && ['r', 'reaction'],
+    width >= WIDE && ['r', 'reaction'],
+    ['?', 'help'],
     ['q', 'quit'],
   ];
   return keys.flatMap((key) =>

@@ -2,11 +2,12 @@ import { dearestFirst, sum } from '../../base/lists.ts';
 import type { AuditReport } from '../../breakdown/audit-report.ts';
 import { CAUSES } from '../../breakdown/causes.ts';
 import { bar } from '../../render/drawings.ts';
-import { count, percent, shareOf, usd } from '../../render/format.ts';
+import { count, money, percent, shareOf, usd } from '../../render/format.ts';
 import { code, dim, type Row, right, type Section, type Text, table, toSpans } from '../../render/page.ts';
 import { dearestFiles, fileNames, unusedUsd } from './why.ts';
 
 const TOOL_RESULTS = 'tool results';
+const THINKING = 'thinking';
 const MAIN_CAUSES = 6;
 const TOOLS_SHOWN = 6;
 const NOTED_SHARE = 0.01;
@@ -15,6 +16,7 @@ const FILES_NOTED_SHARE = 0.05;
 /** JSON keeps the short names. A screen has room for plain ones. */
 const PLAIN: Record<string, string> = {
   [TOOL_RESULTS]: 'Tool results',
+  [THINKING]: 'Thinking',
   [CAUSES.standing]: 'System text and tools',
   [CAUSES.prompt]: 'Your prompts',
   [CAUSES.context]: 'CLAUDE.md, skills, notes',
@@ -32,12 +34,23 @@ export function plainCause(cause: string): string {
 
 type Cause = Pick<AuditReport['causes'][number], 'cause' | 'costUsd'>;
 
-/** The causes, dearest first, with all tools as one. */
-function broadCauses({ causes }: AuditReport): Cause[] {
+/** The causes, dearest first, with all tools as one, and thinking apart from the rest of the replies. */
+export function broadCauses({ causes, thinking }: AuditReport): Cause[] {
+  const thought: Record<string, number> = {
+    [CAUSES.output]: thinking.writtenUsd,
+    [CAUSES.history]: thinking.carriedUsd,
+  };
   const toolUsd = sum(causes, ({ isTool, costUsd }) => (isTool ? costUsd : 0));
-  return [...causes.filter(({ isTool }) => !isTool), { cause: TOOL_RESULTS, costUsd: toolUsd }]
+  const named = causes
+    .filter(({ isTool }) => !isTool)
+    .map(({ cause, costUsd }) => ({ cause, costUsd: costUsd - (thought[cause] ?? 0) }));
+  return [...named, { cause: TOOL_RESULTS, costUsd: toolUsd }, { cause: THINKING, costUsd: thinking.costUsd }]
     .filter(({ costUsd }) => costUsd > 0)
     .sort(dearestFirst);
+}
+
+function causeName(cause: string, { thinking }: AuditReport): Text {
+  return [plainCause(cause), cause === THINKING && thinking.estimated && dim(' (estimate)')];
 }
 
 function costCells(costUsd: number, totalUsd: number): Text[] {
@@ -54,7 +67,7 @@ export function mainCauses(audit: AuditReport): Section | false {
     ...(rest.length > 0 ? [{ cause: 'Everything else', costUsd: sum(rest, ({ costUsd }) => costUsd) }] : []),
   ].map(({ cause, costUsd }) => ({
     cells: [
-      plainCause(cause),
+      causeName(cause, audit),
       ...costCells(costUsd, audit.totalUsd),
       bar(Math.min(1, shareOf(costUsd, all[0]?.costUsd ?? 0))),
       toSpans(noteOn(cause, audit)).map((span) => ({ ...span, tone: 'dim' as const })),
@@ -71,7 +84,8 @@ export function mainCauses(audit: AuditReport): Section | false {
 
 /** The one thing in a cause that is most worth knowing. */
 function noteOn(cause: string, audit: AuditReport): Text {
-  const { causes, promptParts, totalUsd } = audit;
+  const { causes, promptParts, thinking, totalUsd } = audit;
+  if (cause === THINKING) return `${money(thinking.carriedUsd)} of it re-sent`;
   if (cause !== TOOL_RESULTS) {
     const costUsd = unusedUsd(promptParts.filter((part) => part.cause === cause));
     return costUsd > totalUsd * NOTED_SHARE ? `${percent(shareOf(costUsd, totalUsd))} never used` : '';
@@ -91,6 +105,7 @@ export function allCauses(audit: AuditReport): Section | false {
       bar(shareOf(costUsd, all[0]?.costUsd ?? 0), nested ? 'dim' : 'accent'),
     ],
   });
+  const { writtenUsd, carriedUsd } = audit.thinking;
   const tools = audit.causes.filter(({ isTool }) => isTool);
   const rest = tools.slice(TOOLS_SHOWN);
   const restUsd = sum(rest, ({ costUsd }) => costUsd);
@@ -103,8 +118,9 @@ export function allCauses(audit: AuditReport): Section | false {
     table(
       [{ title: 'Cause', cut: 'end' }, right('Cost'), right('Share'), { title: '', drawingWidth: 30 }],
       all.flatMap(({ cause, costUsd }) => [
-        row(plainCause(cause), costUsd),
+        row(causeName(cause, audit), costUsd),
         ...(cause === TOOL_RESULTS ? toolRows : []),
+        ...(cause === THINKING ? [row('· written', writtenUsd, true), row('· re-sent', carriedUsd, true)] : []),
       ]),
     )
   );

@@ -1,17 +1,20 @@
-import type { ComparedDays, Comparison } from '../../breakdown/compare.ts';
+import type { ComparedDays, PeriodComparison } from '../../breakdown/compare-periods.ts';
 import type { Factor } from '../../breakdown/split-change.ts';
 import { peakOf } from '../../render/charts.ts';
 import { rangeBar } from '../../render/drawings.ts';
-import { compact, count, dayRange, dayStartMs, percent, shareOf, usd } from '../../render/format.ts';
+import { compact, count, counted, dayRange, dayStartMs, percent, shareOf, usd } from '../../render/format.ts';
 import { dim, GAP, line, type Page, right, type Span, strong, table, toned } from '../../render/page.ts';
 
 const LATE_START_SHARE = 0.25;
 
-export function comparisonSections(comparison: Comparison): Page {
-  const { previous, current, changeUsd, parts } = comparison;
+export function comparisonSections(comparison: PeriodComparison): Page {
+  const { previous, current, changeUsd, parts, hours } = comparison;
   const days = ({ firstDay, lastDay }: ComparedDays): string => dayRange(firstDay, lastDay);
+  const [now, before] = hours
+    ? [`The last ${counted(hours, 'hour')}`, `the ${counted(hours, 'hour')} before`]
+    : [days(current), days(previous)];
   if (previous.costUsd === 0 && previous.requests === 0)
-    return [line(`There is nothing to compare with: no request is recorded in ${days(previous)}.`), cleanUpNote()];
+    return [line(`There is nothing to compare with: no request is recorded in ${before}.`), !hours && cleanUpNote()];
 
   const model = movedModel(comparison);
   const shareOn = (period: ComparedDays): string => percent(modelShare(period, model));
@@ -32,7 +35,7 @@ export function comparisonSections(comparison: Comparison): Page {
   const bill = ({ costUsd, lowerBound }: ComparedDays): Span => strong(`${lowerBound ? '≥ ' : ''}${usd(costUsd)}`);
   const size = previous.costUsd > 0 && changeUsd !== 0 ? ` (${percent(Math.abs(changeUsd) / previous.costUsd)})` : '';
   return [
-    line([`${days(current)} against ${days(previous)}: `, moreOrLess(changeUsd), `${size}.`]),
+    line([`${now} against ${before}: `, moreOrLess(changeUsd), `${size}.`]),
     GAP,
     table(
       [
@@ -45,10 +48,12 @@ export function comparisonSections(comparison: Comparison): Page {
       [...rows, { cells: [strong('The bill'), bill(previous), bill(current), moreOrLess(changeUsd)] }],
     ),
     new Set([...previous.models, ...current.models].map((each) => each.model)).size > 1 &&
-      line(dim('The effects of sizes and misses are measured model by model.')),
+      line(dim('The effects of sizes and misses are worked out among models of one price.')),
     (previous.lowerBound || current.lowerBound) &&
       line(dim('≥ marks a bill with usage that was not logged, so the change is an estimate.')),
-    startsLate(previous) && cleanUpNote(`The earlier period's first request is on ${previous.firstUsedDay}. `),
+    !hours &&
+      startsLate(previous) &&
+      cleanUpNote(`The earlier period's first request is on ${previous.firstUsedDay}. `),
   ];
 }
 
@@ -63,7 +68,7 @@ function modelShare({ models, requests }: ComparedDays, name: string): number {
 }
 
 /** The model whose share of the requests grew most. */
-function movedModel({ previous, current }: Comparison): string {
+function movedModel({ previous, current }: PeriodComparison): string {
   const gain = (model: string): number => modelShare(current, model) - modelShare(previous, model);
   return current.models.map(({ model }) => model).sort((a, b) => gain(b) - gain(a))[0] ?? '';
 }

@@ -1,120 +1,120 @@
-import { dayOf } from '../../base/days.ts';
-import { sum } from '../../base/lists.ts';
-import type { Audit, SessionGroup } from '../../breakdown/audit.ts';
-import type { UsageBlock } from '../../breakdown/blocks.ts';
-import { type Grouping, isOrdered } from '../../breakdown/groupings.ts';
+import { dearestFirst, sum } from '../../base/lists.ts';
+import type { Audit } from '../../breakdown/audit.ts';
+import { GROUPERS } from '../../breakdown/groupings.ts';
 import type { Group } from '../../breakdown/groups.ts';
+import type { SourceGroup } from '../../breakdown/sources.ts';
 import { peakOf } from '../../render/charts.ts';
 import { bar } from '../../render/drawings.ts';
-import { count, counted, percent, shareOf, usd } from '../../render/format.ts';
+import { count, money, percent, shareOf, usd } from '../../render/format.ts';
 import {
   type Column,
   code,
   dim,
+  GAP,
+  heading,
   line,
   type Page,
   type Row,
   right,
   type Text,
   table,
-  toned,
 } from '../../render/page.ts';
+import { blockName, blockStory, linesOfBlock } from './blocks-page.ts';
+import { promptsTable } from './prompts-page.ts';
 import { lastName, shortId, titleText } from './sessions-page.ts';
 
 export const GROUPS_SHOWN = 20;
-const SESSIONS_A_BLOCK = 3;
-const BAR: Column = { title: '', drawingWidth: 30 };
-const TITLES: Partial<Record<Grouping, string>> = { week: 'Week from Monday', context: 'Tokens in the prompt' };
+const PATHS: unknown[] = ['file', 'project', 'origin'];
+
+/** How a grouping's rows differ from a key, its amounts and a bar. */
+interface Extras<Item> {
+  nameOf?(group: Item): Text;
+  /** In place of the bar. */
+  columns?: (Column & { cell(group: Item): Text })[];
+  rowsUnder?(group: Item): Row[];
+}
 
 export function groupSections(audit: Audit, top: number | undefined): Page {
-  if (audit.by === 'block') return blockSections(audit.groups, audit.totalUsd, top ?? SESSIONS_A_BLOCK);
-  const { by, totalUsd, groupsCoverBill } = audit;
-  const all: (Group & Partial<SessionGroup>)[] = audit.groups;
-  const shown = isOrdered(by) ? all : all.slice(0, Math.max(top ?? 0, GROUPS_SHOWN));
-  const rest = all.slice(shown.length);
+  const { note } = GROUPERS[audit.by];
+  return [...groupTables(audit, top), note !== undefined && line(dim(note))];
+}
+
+function groupTables(audit: Audit, top: number | undefined): Page {
+  switch (audit.by) {
+    case 'session':
+      return groupTable(audit, audit.groups, top, {
+        nameOf: ({ title }) => titleText({ title }),
+        columns: [
+          { title: 'Project', cut: 'start', cell: ({ project }) => code(lastName(project)) },
+          { title: 'Id', cell: ({ key }) => dim(shortId(key)) },
+        ],
+      });
+    case 'prompt': {
+      const [shown, rest] = cutGroups(audit, audit.groups, top);
+      return [promptsTable([...shown, ...rest], audit.totalUsd, GROUPERS.prompt.heading)];
+    }
+    case 'source':
+      return [
+        ...groupTable(audit, audit.groups, top, {
+          columns: [{ ...right('Could save'), cell: ({ savingUsd }) => (savingUsd > 0 ? money(savingUsd) : '–') }],
+        }),
+        ...cutGroups(audit, audit.groups, top)[0].flatMap(sourceSteps),
+        GAP,
+      ];
+    case 'block':
+      return [
+        ...groupTable(audit, audit.groups, top, { nameOf: blockName, rowsUnder: linesOfBlock }),
+        ...blockStory(cutGroups(audit, audit.groups, top)[0]),
+      ];
+    default:
+      return groupTable(audit, audit.groups, top, {});
+  }
+}
+
+/** The dearest rows, in the order that they had, and one for the others if there are any. */
+function cutGroups<Item extends Group>({ by }: Audit, all: Item[], top: number | undefined): [Item[], Group[]] {
+  const others = new Set(all.toSorted(dearestFirst).slice(top ?? (GROUPERS[by].order ? Infinity : GROUPS_SHOWN)));
+  const rest = {
+    key: `${count(others.size)} more`,
+    costUsd: sum(others, ({ costUsd }) => costUsd),
+    count: sum(others, (group) => group.count),
+  };
+  return [all.filter((group) => !others.has(group)), others.size > 0 ? [rest] : []];
+}
+
+function groupTable<Item extends Group>(
+  audit: Audit,
+  all: Item[],
+  top: number | undefined,
+  extras: Extras<Item>,
+): Page {
+  const { by, keyKind, totalUsd, groupsCoverBill } = audit;
+  const { nameOf = ({ key }) => code(key), columns, rowsUnder } = extras;
+  const [shown, rest] = cutGroups(audit, all, top);
   const largest = peakOf(shown.map(({ costUsd }) => costUsd));
-  const amounts = (requests: number, costUsd: number): Text[] => [
+  const amounts = ({ count: requests, costUsd }: Group): Text[] => [
     count(requests),
     usd(costUsd),
     percent(shareOf(costUsd, totalUsd), 1),
   ];
-  const rows = shown.map(({ key, count: requests, costUsd, title, project = '' }): Row => {
-    const cells = amounts(requests, costUsd);
-    if (by !== 'session') return { cells: [code(key), ...cells, bar(shareOf(costUsd, largest))] };
-    return { cells: [titleText({ title }), ...cells, code(lastName(project)), dim(shortId(key))] };
-  });
-  if (rest.length > 0) {
-    const cells = amounts(
-      sum(rest, (group) => group.count),
-      sum(rest, ({ costUsd }) => costUsd),
-    );
-    rows.push({ cells: [dim(`${count(rest.length)} more`), ...cells] });
-  }
-  const columns: Column[] = [
-    {
-      title: TITLES[by] ?? by.replace(/^./, (first) => first.toUpperCase()),
-      cut: by === 'file' || by === 'project' || by === 'source' ? 'start' : 'end',
-    },
-    right(groupsCoverBill ? 'Requests' : 'Calls'),
-    right('Cost'),
-    right('Share'),
-    ...(by === 'session' ? [{ title: 'Project', cut: 'start' } as const, { title: 'Id' }] : [BAR]),
-  ];
-  return [
-    table(columns, rows),
-    !groupsCoverBill && line(dim('These are the costs of carrying results, which are only part of the bill.')),
-  ];
-}
-
-function clockOf(time: string): string {
-  return new Date(time).toTimeString().slice(0, 5);
-}
-
-/** A block's share is of the bill, and a session's of its block. */
-function blockSections(blocks: UsageBlock[], totalUsd: number, sessionsEach: number): Page {
-  const largest = peakOf(blocks.map(({ costUsd }) => costUsd));
-  const rows = blocks.flatMap(({ key, start, end, count: requests, costUsd, sessions, limitMessages }): Row[] => {
-    const name = start && end ? `${dayOf(Date.parse(start))} ${clockOf(start)} – ${clockOf(end)}` : key;
-    const rest = sessions.slice(sessionsEach);
-    const within = (text: Text, own: Omit<Group, 'key'>): Row => ({
-      cells: [text, ...[count(own.count), usd(own.costUsd), percent(shareOf(own.costUsd, costUsd))].map(dim)],
-    });
-    const others = { count: sum(rest, (each) => each.count), costUsd: sum(rest, (each) => each.costUsd) };
-    const firsts = new Map(limitMessages.toReversed().map((limit) => [limit.message, limit]));
-    return [
-      {
-        cells: [
-          toned('strong', name),
-          count(requests),
-          usd(costUsd),
-          percent(shareOf(costUsd, totalUsd), 1),
-          bar(shareOf(costUsd, largest), limitMessages.length > 0 ? 'warn' : 'accent'),
-        ],
-      },
-      ...sessions
-        .slice(0, sessionsEach)
-        .map((session) => within([dim(`· ${shortId(session.sessionId)} `), titleText(session)], session)),
-      ...(rest.length > 0 ? [within(dim(`· ${counted(rest.length, 'more session')}`), others)] : []),
-      ...[...firsts.values()]
-        .reverse()
-        .map(({ time, message }) => ({ cells: [toned('warn', `! ${time ? `${clockOf(time)} ` : ''}${message}`)] })),
-    ];
+  const rows = shown.flatMap((group): Row[] => {
+    const more = columns?.map(({ cell }) => cell(group)) ?? [bar(shareOf(group.costUsd, largest))];
+    return [{ cells: [nameOf(group), ...amounts(group), ...more] }, ...(rowsUnder?.(group) ?? [])];
   });
   return [
     table(
       [
-        { title: 'Five-hour block, and its sessions', cut: 'end' },
-        right('Requests'),
-        right('Cost'),
-        right('Share'),
-        BAR,
+        { title: GROUPERS[by].heading, cut: PATHS.includes(keyKind) ? 'start' : 'end' },
+        ...[groupsCoverBill ? 'Requests' : 'Calls', 'Cost', 'Share'].map(right),
+        ...(columns ?? [{ title: '', drawingWidth: 30 }]),
       ],
-      rows,
-    ),
-    line(
-      dim(
-        "A session's share is of its block. Shares are by list price: the weights that a subscription's limits use are not published.",
-      ),
+      [...rows, ...rest.map((group) => ({ cells: [dim(group.key), ...amounts(group)] }))],
     ),
   ];
+}
+
+function sourceSteps({ key, recommendation }: SourceGroup): Page {
+  if (!recommendation) return [];
+  const { why, step } = recommendation;
+  return [GAP, heading(key), line(why), /^(hookreplay|claude) /.test(step) && line(code(step, 'accent'))];
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { comparePeriods } from '../../../src/breakdown/compare.ts';
+import { comparePeriods } from '../../../src/breakdown/compare-periods.ts';
 import { cli, json } from '../../support/cli.ts';
 import { randomSession } from '../../support/random-session.ts';
 import { assess } from '../../support/replay.ts';

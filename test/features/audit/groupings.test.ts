@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildAudit } from '../../../src/breakdown/audit.ts';
-import { coversBill, GROUPINGS } from '../../../src/breakdown/groupings.ts';
+import { GROUPERS, GROUPINGS } from '../../../src/breakdown/groupings.ts';
 import { cli, json } from '../../support/cli.ts';
 import { randomSession } from '../../support/random-session.ts';
 import { assess, audit, total } from '../../support/replay.ts';
@@ -24,7 +24,7 @@ test('every grouping that covers the bill adds up to it, and so do the causes', 
     fc.asyncProperty(randomSession('a'), randomSession('b'), async (a, b) => {
       const assessment = await assess(scratch({ 'a.jsonl': a.text(), 'b.jsonl': b.text() }));
       const { costUsd, requests } = assessment.bill.sums;
-      for (const by of GROUPINGS.filter(coversBill)) {
+      for (const by of GROUPINGS.filter((name) => !GROUPERS[name].resultsOnly)) {
         const { groups, causes } = await buildAudit(assessment, { by, top: 0 });
         expect([total(groups), total(causes)]).toEqual([expect.closeTo(costUsd, 9), expect.closeTo(costUsd, 9)]);
         expect(groups.reduce((sum, { count }) => sum + count, 0)).toBe(requests);

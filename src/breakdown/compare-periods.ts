@@ -1,22 +1,25 @@
-import { dayOf } from '../base/days.ts';
+import { dayOf, HOUR_MS } from '../base/days.ts';
 import { sum } from '../base/lists.ts';
 import { addNumbers } from '../base/number-trees.ts';
 import { UsageError } from '../base/usage-error.ts';
 import type { History } from '../history/history.ts';
+import type { RateCard } from '../pricing/prices.ts';
 import type { Selection } from '../record/plan.ts';
 import type { SessionView } from '../record/session-view.ts';
 import { billedHoles } from '../record/tally-bill.ts';
 import { shareOf } from '../render/format.ts';
 import { writtenTokens } from '../session/usage.ts';
 import { ratesOfTurn } from '../simulator/carrying-costs.ts';
-import { type Turn, tariffOf } from '../simulator/trace.ts';
+import type { Turn } from '../simulator/trace.ts';
 import { FACTORS, type Factor, type PeriodUse, requestsIn, splitChange, type TariffUse } from './split-change.ts';
 
-/** Two periods of whole days. The earlier ends where the selected one starts. */
+/** Two periods of one length. The earlier ends where the selected one starts. */
 export interface Periods {
   previousMs: number;
   sinceMs: number;
   untilMs: number;
+  /** The length of each, where they are not whole days. */
+  hours?: number;
 }
 
 export interface ComparedDays {
@@ -34,7 +37,8 @@ export interface ComparedDays {
   models: { model: string; requests: number }[];
 }
 
-export interface Comparison {
+export interface PeriodComparison {
+  hours: number | undefined;
   previousUsd: number;
   changeUsd: number;
   /** They add up to the change. `other` is there only when it is not zero. */
@@ -45,18 +49,24 @@ export interface Comparison {
 
 interface PeriodTally extends PeriodUse {
   holes: number;
+  /** Requests by model. */
+  models: Record<string, number>;
 }
 
 type SessionTally = { tally: PeriodTally; firstMs: number | null };
 
-const DAY_MS = 86_400_000;
+const DAY_MS = 24 * HOUR_MS;
 // Sums of floats that should cancel.
 const NOISE_USD = 1e-9;
 
-/** Whole calendar months are set beside as many months, and any other period beside as many days. */
+/** Whole calendar months are set beside as many months, and any other period beside as many days or hours. */
 export function periodsOf({ sinceMs, untilMs: given }: Selection, nowMs: number): Periods {
   if (sinceMs === undefined)
     throw new UsageError('--compare needs a period to compare with the one before: add --last 7d, or --since.');
+  if (sinceMs !== new Date(sinceMs).setHours(0, 0, 0, 0)) {
+    const hours = Math.round(((given ?? nowMs) - sinceMs) / HOUR_MS);
+    return { previousMs: sinceMs - hours * HOUR_MS, sinceMs, untilMs: sinceMs + hours * HOUR_MS, hours };
+  }
   const untilMs = given ?? new Date(nowMs).setHours(24, 0, 0, 0);
   const [since, until] = [new Date(sinceMs), new Date(untilMs)];
   const months = (until.getFullYear() - since.getFullYear()) * 12 + until.getMonth() - since.getMonth();
@@ -69,7 +79,7 @@ export function periodsOf({ sinceMs, untilMs: given }: Selection, nowMs: number)
 }
 
 /** `history` selects both periods. */
-export function comparePeriods(history: History, { previousMs, sinceMs, untilMs }: Periods): Comparison {
+export function comparePeriods(history: History, { previousMs, sinceMs, untilMs, hours }: Periods): PeriodComparison {
   const sessions = history.ask({
     key: `compare ${sinceMs}`,
     topic: 'audit groups',
@@ -88,6 +98,7 @@ export function comparePeriods(history: History, { previousMs, sinceMs, untilMs 
   const [[before, previous], [after, current]] = [total(0, previousMs, sinceMs), total(1, sinceMs, untilMs)];
   const parts = splitChange(before, after);
   return {
+    hours,
     previousUsd: before.costUsd,
     changeUsd: after.costUsd - before.costUsd,
     parts: FACTORS.map((cause) => ({ cause, changeUsd: Math.abs(parts[cause]) < NOISE_USD ? 0 : parts[cause] })).filter(
@@ -99,7 +110,7 @@ export function comparePeriods(history: History, { previousMs, sinceMs, untilMs 
 }
 
 function noTally(): PeriodTally {
-  return { costUsd: 0, holes: 0, tariffs: {} };
+  return { costUsd: 0, holes: 0, models: {}, tariffs: {} };
 }
 
 function tallyPeriod(view: SessionView, holds: (timeMs: number) => boolean): SessionTally {
@@ -108,12 +119,14 @@ function tallyPeriod(view: SessionView, holds: (timeMs: number) => boolean): Ses
   const charges = view.charges.filter(({ timeMs }) => isIn(timeMs));
   const tally = noTally();
   let firstMs: number | null = null;
-  for (const { kind, turn, timeMs, costUsd } of charges) {
+  for (const { kind, model, turn, timeMs, costUsd } of charges) {
     tally.costUsd += costUsd;
     if (timeMs !== null) firstMs = Math.min(firstMs ?? timeMs, timeMs);
     if (kind !== 'request') continue;
-    const { model, fast, usRegion } = tariffOf(trace, trace.turns[turn] as Turn);
-    addNumbers(tally.tariffs, { [`${model}\0${fast} ${usRegion}`]: tallyRequest(view, turn) });
+    // Models of one price share a tariff, since moving work between them changes no bill.
+    const price = Object.values((view.priced.cards[turn] as RateCard).base).join();
+    addNumbers(tally.tariffs, { [price]: tallyRequest(view, turn) });
+    addNumbers(tally.models, { [model]: 1 });
   }
   tally.holes = billedHoles(view, charges).filter(({ request, timeMs }) => {
     const placed = request === undefined ? timeMs : trace.turns[request]?.timeMs;
@@ -144,11 +157,6 @@ function describe(tally: PeriodTally): Omit<ComparedDays, 'firstDay' | 'lastDay'
   const uses = Object.values(tally.tariffs);
   const requests = requestsIn(tally);
   const mean = (of: (use: TariffUse) => number): number => shareOf(sum(uses, of), requests);
-  const models = new Map<string, number>();
-  for (const [tariff, use] of Object.entries(tally.tariffs)) {
-    const model = tariff.slice(0, tariff.lastIndexOf('\0'));
-    models.set(model, (models.get(model) ?? 0) + use.requests);
-  }
   return {
     costUsd: tally.costUsd,
     lowerBound: tally.holes > 0,
@@ -156,6 +164,8 @@ function describe(tally: PeriodTally): Omit<ComparedDays, 'firstDay' | 'lastDay'
     promptTokens: mean(({ tokens }) => tokens.read + tokens.write + tokens.input),
     outputTokens: mean(({ tokens }) => tokens.output),
     misses: sum(uses, ({ misses }) => misses),
-    models: [...models].map(([model, count]) => ({ model, requests: count })).sort((a, b) => b.requests - a.requests),
+    models: Object.entries(tally.models)
+      .map(([model, count]) => ({ model, requests: count }))
+      .sort((a, b) => b.requests - a.requests),
   };
 }

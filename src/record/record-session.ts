@@ -1,9 +1,9 @@
 import { hash } from '../base/hash.ts';
 import type { Warning } from '../base/warnings.ts';
-import { chargesOf } from '../pricing/bill.ts';
+import { extraChargesOf } from '../pricing/bill.ts';
 import { findHoles, isUnmeasured } from '../pricing/holes.ts';
 import type { Prices } from '../pricing/prices.ts';
-import type { Place, Run, Session } from '../session/session.ts';
+import type { Place, Session } from '../session/session.ts';
 import { programOf } from '../shell/main-program.ts';
 import { promptsOf } from '../simulator/build-trace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -17,15 +17,14 @@ import type { CallRecord, Details, Head, QuoteRecord, SessionHead, SessionRecord
 /** Takes from a replay all that any command will ask of it, and leaves the text. */
 export function recordSession(replay: Traced | Replay, prices: Prices, warnings: Warning[]): SessionRecord {
   const { session, trace, plan } = replay;
-  const runIndex = new Map<Run | undefined, number>(session.runs.map((run, index) => [run, index]));
   const details: Details = {
     requests: session.requests.map((request) => ({
       source: request.source,
-      branch: request.branch ?? null,
-      placeholderOutput: request.placeholderOutput,
-      damagedUsage: request.damagedUsage,
-      unmeasured: isUnmeasured(request, prices),
-      thought: request.thought,
+      branch: request.branch,
+      placeholderOutput: request.placeholderOutput || undefined,
+      damagedUsage: request.damagedUsage || undefined,
+      unmeasured: isUnmeasured(request, prices) || undefined,
+      thought: request.thought || undefined,
       skill: request.skill,
       effort: request.effort,
     })),
@@ -39,17 +38,7 @@ export function recordSession(replay: Traced | Replay, prices: Prices, warnings:
       compacted,
       failed,
     })),
-    charges: chargesOf(session.requests, session.runs, prices).map(
-      ({ kind, model, priced, costUsd, split, request, run }) => ({
-        kind,
-        model,
-        priced,
-        costUsd,
-        split,
-        turn: request?.index ?? -1,
-        run: runIndex.get(run) ?? -1,
-      }),
-    ),
+    extraCharges: extraChargesOf(session, prices),
     calls: recordCalls(replay),
     holes: findHoles(session, prices),
     observed: 'steps' in replay ? observeHooks(replay, plan.assumptions.leakLines) : [],
@@ -66,20 +55,21 @@ export function recordSession(replay: Traced | Replay, prices: Prices, warnings:
 
 function headOf({ session, trace }: Traced, details: Details, warnings: Warning[]): Head {
   const { requests, runs } = session;
-  const times = [...requests, ...runs].map(({ timeMs }) => timeMs);
-  const extreme = (values: (number | undefined)[], pick: (a: number, b: number) => number): number | null =>
-    values.reduce<number | null>((kept, value) => (value === undefined ? kept : pick(kept ?? value, value)), null);
+  let [firstMs, lastMs, undated] = [Infinity, -Infinity, false];
+  for (const { timeMs } of [...requests, ...runs]) {
+    undated ||= timeMs === undefined;
+    firstMs = Math.min(firstMs, timeMs ?? Infinity);
+    lastMs = Math.max(lastMs, timeMs ?? -Infinity);
+  }
+  const finite = (timeMs: number): number | null => (Number.isFinite(timeMs) ? timeMs : null);
   return {
     sessions: sessionHeads(session),
     withShunt: [...session.withShunt],
-    firstMs: extreme(times, Math.min),
-    lastMs: extreme(times, Math.max),
-    undated: times.includes(undefined),
-    inheritsSinceMs: extreme(
-      runs.map((run) => run.inheritsSinceMs),
-      Math.min,
-    ),
-    models: [...new Set(details.charges.map(({ model }) => model))],
+    firstMs: finite(firstMs),
+    lastMs: finite(lastMs),
+    undated,
+    inheritsSinceMs: finite(runs.reduce((least, run) => Math.min(least, run.inheritsSinceMs ?? Infinity), Infinity)),
+    models: [...new Set([...trace.tariffs, ...details.extraCharges].map(({ model }) => model))],
     facts: findFacts(trace, details.calls),
     warnings,
   };

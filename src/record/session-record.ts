@@ -54,7 +54,8 @@ export interface Details {
   /** By turn. */
   requests: RequestRecord[];
   runs: RunRecord[];
-  charges: ChargeRecord[];
+  /** A request's own charge follows from its turn, and is not kept. */
+  extraCharges: Charge[];
   calls: CallRecord[];
   holes: Hole[];
   observed: ObservedCall[];
@@ -69,12 +70,12 @@ export interface Details {
 
 export interface RequestRecord {
   source: Source;
-  branch: string | null;
-  placeholderOutput: boolean;
-  damagedUsage: boolean;
+  branch?: string;
+  placeholderOutput?: true;
+  damagedUsage?: true;
   /** Its tokens or its price are unknown. */
-  unmeasured: boolean;
-  thought: boolean;
+  unmeasured?: true;
+  thought?: true;
   skill?: string;
   effort?: string;
 }
@@ -89,12 +90,6 @@ export interface RunRecord {
   dollarsOnly: boolean;
   compacted: boolean;
   failed: boolean;
-}
-
-export interface ChargeRecord extends Pick<Charge, 'kind' | 'model' | 'priced' | 'costUsd' | 'split'> {
-  /** It falls to a turn or to a run, and the other is -1. */
-  turn: number;
-  run: number;
 }
 
 export interface CallRecord {

@@ -1,13 +1,15 @@
-import type { Prices } from '../pricing/prices.ts';
+import { type Charge, priceUsage } from '../pricing/bill.ts';
+import type { Prices, RateCard } from '../pricing/prices.ts';
 import { projectOf } from '../session/project.ts';
 import type { Source } from '../session/session.ts';
+import { addUsage, promptTokens } from '../session/usage.ts';
 import { type CarryingCosts, carryingCosts } from '../simulator/carrying-costs.ts';
 import { type PricedTrace, priceTrace } from '../simulator/simulate.ts';
-import { type Trace, type Turn, threadOf } from '../simulator/trace.ts';
+import { modelOf, type Trace, type Turn, threadOf } from '../simulator/trace.ts';
 import type { Outcomes } from './calls/record-outcomes.ts';
 import type { Selection } from './plan.ts';
 import { selectedIds, selectsTime } from './selection.ts';
-import type { ChargeRecord, Details, Head, RequestRecord, RunRecord } from './session-record.ts';
+import type { Details, Head, RequestRecord, RunRecord } from './session-record.ts';
 
 /** A session's record, each part fetched only when asked for. */
 export interface RecordSource {
@@ -17,7 +19,7 @@ export interface RecordSource {
   outcomes(key: string): Outcomes;
 }
 
-export interface BilledCharge extends ChargeRecord {
+export interface BilledCharge extends Charge {
   sessionId: string;
   timeMs: number | null;
   source: Source;
@@ -30,6 +32,7 @@ export class SessionView {
   #details: Details | undefined;
   #priced: PricedTrace | undefined;
   #billed: boolean[] | undefined;
+  #charges: BilledCharge[] | undefined;
   #costs: CarryingCosts | undefined;
   readonly #outcomes = new Map<string, Outcomes>();
 
@@ -78,16 +81,37 @@ export class SessionView {
 
   /** The selected entries of the actual bill. */
   get charges(): BilledCharge[] {
-    const { details, trace, billed } = this;
-    const runs = new Set(this.billedRuns);
+    if (this.#charges) return this.#charges;
+    const { details, trace, billed, priced } = this;
     const charges: BilledCharge[] = [];
-    for (const charge of details.charges) {
+    trace.turns.forEach((each, turn) => {
+      if (!billed[turn]) return;
+      const { usage, laterPasses, timeMs } = each;
+      const all = laterPasses ? { ...usage } : usage;
+      if (laterPasses) addUsage(all, laterPasses);
+      const price = priceUsage(priced.cards[turn] as RateCard, all, promptTokens(usage));
+      const { source } = details.requests[turn] as RequestRecord;
+      const { sessionId } = threadOf(trace, each);
+      charges.push({
+        sessionId,
+        timeMs,
+        source,
+        kind: 'request',
+        model: modelOf(trace, each),
+        turn,
+        run: -1,
+        ...price,
+      });
+    });
+    const runs = new Set(this.billedRuns);
+    for (const charge of details.extraCharges) {
       const run = details.runs[charge.run];
       if (run ? !runs.has(run) : !billed[charge.turn]) continue;
       const { source } = run ?? (details.requests[charge.turn] as RequestRecord);
       const { timeMs } = run ?? (trace.turns[charge.turn] as Turn);
       charges.push({ sessionId: run?.sessionId ?? this.sessionIdOf(charge.turn), timeMs, source, ...charge });
     }
+    this.#charges = charges;
     return charges;
   }
 

@@ -42,6 +42,7 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
   for (const { request, up, start, blocks, cachedTo, cachedIn } of layouts) {
     const { index, previous, thread, model, fast, usRegion, timeMs, startMs, standing, setOffBy, branch, calls } =
       request;
+    const { prompt, usage } = request;
     const root = previous ? (turns[previous.index] as Turn).root : index;
     const missed = missedTokens(request);
     const prefix = `${thread.agentId === undefined || thread.fork ? '' : thread.agentType} ${model}`;
@@ -75,7 +76,7 @@ export function buildTrace({ requests, runs }: Session, sizes: TokenSizes): { tr
       compaction: recordedCompaction(request, requests[root] as Request, sizes),
       added: blocks,
       start,
-      usage: { ...request.prompt, output: request.usage.output, webSearches: request.usage.webSearches },
+      usage: prompt === usage ? usage : { ...prompt, output: usage.output, webSearches: usage.webSearches },
       laterPasses: laterPasses(request),
       unlogged: unlogged.get(request) ?? null,
       ttl: ttls[index] as Ttl,

@@ -65,8 +65,8 @@ export interface ResultRow {
   block: Fields;
   row: Fields;
   source: Source;
-  /** The folder where the client saved this session's oversized results. */
-  resultsFolder: string;
+  /** Its file, beside which the client saved oversized results. */
+  path: string;
 }
 
 /** An event as one file shows it, with the response that its thread gave last. */
@@ -127,4 +127,8 @@ export function callFor(log: FileLog, id: string | undefined, responseId: string
   if (!latest || (latest.request.id === responseId && latest.request.calls.length === 1)) return latest;
   const own = log.drafts.get(responseId ?? '')?.request.calls.filter((call) => call.id === id);
   return own?.find((call) => !call.result) ?? own?.at(-1) ?? latest;
+}
+
+export function addSideRequest({ request }: Draft, kind: 'title' | 'recap'): void {
+  request.sideRequests = [...(request.sideRequests ?? []), kind];
 }

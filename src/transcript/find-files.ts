@@ -3,18 +3,16 @@ import {
   createWriteStream,
   type Dirent,
   existsSync,
-  mkdtempSync,
   readdirSync,
   realpathSync,
-  rmSync,
   type Stats,
   statSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { basename, join, sep } from 'node:path';
 import { compareText } from '../base/lists.ts';
 import { UsageError } from '../base/usage-error.ts';
 import type { Warnings } from '../base/warnings.ts';
+import { makeWorkFolder, removeWorkFolder } from '../base/work-folders.ts';
 import { fileErrorCause } from './read-rows.ts';
 
 export interface TranscriptFile {
@@ -128,8 +126,8 @@ export function attempt<T>(name: string, warnings: Warnings, action: () => T): T
 /** Copies a pipe to a private file, because a session that shares requests with another is read twice. */
 async function spool(name: string): Promise<string> {
   const { pipeline } = await import('node:stream/promises');
-  const folder = mkdtempSync(join(tmpdir(), 'hookreplay-'));
-  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const folder = makeWorkFolder();
+  process.once('exit', () => removeWorkFolder(folder));
   const copy = join(folder, 'stdin.jsonl');
   await pipeline(
     name === '-' || name === '/dev/stdin' ? process.stdin : createReadStream(name),

@@ -174,12 +174,14 @@ function linkInOrder(drafts: Map<string, Draft>): Request[] {
 function joinCalls(requests: Request[], logs: FileLog[], keepText: boolean): ToolCall[] {
   const strays = joinMaps(logs.map((log) => log.strayResults));
   const hooked = joinSets(logs.map((log) => log.hookedCalls));
-  const calls = requests.flatMap((request) => request.calls);
-  for (const [index, call] of calls.entries()) {
-    call.index = index;
-    const stray = call.result ? undefined : strays.get(call.id);
-    if (stray && strays.delete(call.id)) call.result = readResult(call, stray, keepText);
-    if (call.result && hooked.has(call)) call.result.hook ??= 'changed';
+  const calls: ToolCall[] = [];
+  for (const request of requests) {
+    for (const call of request.calls) {
+      call.index = calls.push(call) - 1;
+      const stray = call.result ? undefined : strays.get(call.id);
+      if (stray && strays.delete(call.id)) call.result = readResult(call, stray, keepText);
+    }
   }
+  for (const { result } of hooked) if (result) result.hook ??= 'changed';
   return calls;
 }

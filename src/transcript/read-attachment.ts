@@ -18,8 +18,10 @@ export function readAttachment(row: Fields, at: Position, log: FileLog, standing
   else if (type === 'queued_command') readNotification(asText(attachment.prompt), log.agentTokens);
 
   const bytes = attachmentBytes(row);
+  const toolsChanged = at.toolsChanged || /^(deferred_tools|mcp_instructions)_delta$/.test(type);
+  if (bytes === 0 && toolsChanged === at.toolsChanged) return at;
   const added = { ...at.added, contextBytes: at.added.contextBytes + bytes };
-  const parts = bytes > 0 ? partsOfAttachment(attachment, bytes) : [];
+  const parts = partsOfAttachment(attachment, bytes);
   if (parts.length > 0) added.parts = [...(added.parts ?? []), ...parts];
-  return { ...at, added, toolsChanged: at.toolsChanged || /^(deferred_tools|mcp_instructions)_delta$/.test(type) };
+  return { ...at, added, toolsChanged };
 }

@@ -3,6 +3,7 @@ import { asCount, asFields, asText, type Fields } from '../base/fields.ts';
 import type { Warnings } from '../base/warnings.ts';
 import { canonicalModel } from '../session/model.ts';
 import { COMPACTION_AGENT, type Compaction, type Run, type Session } from '../session/session.ts';
+import { timeOf } from './cursor.ts';
 import type { TranscriptFile } from './find-files.ts';
 import { readRows } from './read-rows.ts';
 import { readUsage } from './read-usage.ts';
@@ -90,7 +91,7 @@ async function readRecord(path: string, name: string, warnings: Warnings): Promi
     const usage = readUsage(fields, () => warnings.add('bad-usage', `${name}:${line}`));
     runs.push({
       source: { file: name, line },
-      timeMs: Date.parse(asText(row.timestamp) ?? '') || undefined,
+      timeMs: timeOf(row.timestamp),
       requests: [],
       unlogged: [{ model: canonicalModel(model), usage }],
       reportedUsd: undefined,

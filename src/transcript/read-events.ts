@@ -1,11 +1,11 @@
 import { asFields, type Fields } from '../base/fields.ts';
 import { COMPACTION_AGENT, type Request, type SessionEvent, type Thread } from '../session/session.ts';
 import { isBefore } from '../session/version.ts';
+import type { Cursor } from './cursor.ts';
 import type { Draft, FileLog, Moment } from './file-log.ts';
 import { readCompaction } from './read-compactions.ts';
 import { promptIn, textOf } from './read-quotes.ts';
-
-type Place = Omit<Moment, 'name' | 'fields' | 'after'>;
+import type { Position } from './row-chain.ts';
 
 // Earlier clients told a fork's hooks that it was resumed.
 const NAMES_FORKS_FROM = '2.1.214';
@@ -18,11 +18,25 @@ export class EventReader {
   readonly #running = new Map<string, Moment | undefined>();
   readonly #triggers = new Map<Thread, string>();
 
-  constructor(private readonly log: FileLog) {}
+  constructor(
+    private readonly log: FileLog,
+    private readonly cursor: Cursor,
+  ) {}
 
-  read(row: Fields, place: Place, after: Draft | undefined): void {
-    const at = (name: Moment['name'], fields: Fields): Moment => ({ ...place, after, name, fields });
-    const { thread } = place;
+  read(row: Fields, { thread, responseId }: Position): void {
+    const { source, cwd, branch, place } = this.cursor;
+    const { timeMs } = place;
+    const after = this.log.drafts.get(responseId ?? '');
+    const at = (name: Moment['name'], fields: Fields): Moment => ({
+      thread,
+      source,
+      timeMs,
+      cwd,
+      branch,
+      after,
+      name,
+      fields,
+    });
     const isMain = thread.agentId === undefined;
     const prompt = isMain && row.type === 'user' ? promptIn(row) : undefined;
     const isBoundary = row.subtype === 'compact_boundary';

@@ -28,14 +28,9 @@ export function promptIn(row: Fields): string | undefined {
   return texts.filter((text) => !isInjected(row, text) && !NOT_TYPED.test(text)).join('\n') || undefined;
 }
 
-function commandIn(text: string): string | undefined {
+/** A slash command as it was typed. */
+export function commandIn(text: string): string | undefined {
   return `${tagged(text, 'command-name')} ${tagged(text, 'command-args')}`.trim() || undefined;
-}
-
-/** The command of a user row that starts with a command's name. The client answers most of those itself. */
-export function namedCommandIn(row: Fields): string | undefined {
-  const text = textOf(row);
-  return text.startsWith('<command-name>') ? commandIn(text) : undefined;
 }
 
 /** What the user typed while the model was working, if this attachment row holds that. */
@@ -62,7 +57,7 @@ export function quoteInRow(row: Fields): string | undefined {
 }
 
 function wholeQuote(row: Fields): string | undefined {
-  if (row.type === 'user') return promptIn(row) ?? namedCommandIn(row)?.replace(/^\/goal /, '');
+  if (row.type === 'user') return promptIn(row) ?? commandIn(textOf(row))?.replace(/^\/goal /, '');
   if (row.type === 'attachment') return queuedPromptIn(row);
   if (row.type !== 'assistant') return asText(row.customTitle ?? row.aiTitle ?? row.summary);
   const text = asFields(row.message)?.model === '<synthetic>' ? textOf(row) : '';

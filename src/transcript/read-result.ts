@@ -41,7 +41,7 @@ export function readResult(call: ToolCall, from: ResultRow, keepText: boolean): 
     ran: !denied && !(isError && !view && (permission?.decision === 'reject' || NEVER_RAN.test(opening))),
     hook: denied ? 'denied' : changed ? 'changed' : undefined,
     view: denied ? undefined : view,
-    shortened: readShortened(call.tool, text, detail, from.resultsFolder),
+    shortened: readShortened(call.tool, text, detail, from.path),
     change: undefined,
     response: keepText ? response : undefined,
     source: from.source,

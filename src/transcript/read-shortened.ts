@@ -4,6 +4,7 @@ import { asCount, asText, type Fields } from '../base/fields.ts';
 import type { Shortened } from '../session/session.ts';
 import { countLines } from '../session/text-size.ts';
 import { unitBytes } from './read-file-view.ts';
+import { resultsFolder } from './side-files.ts';
 
 const PREVIEW = /^<persisted-output>\nOutput too large \(([\d.]+) ?(KB|MB|GB|bytes)\)\. Full output saved to: (.+)\n/;
 const CUT = /\n\n\.\.\. \[(\d{1,12}) (characters|lines) truncated\] \.\.\.(\n\n|$)/;
@@ -15,13 +16,16 @@ export function readShortened(
   tool: string,
   text: string,
   detail: Fields | undefined,
-  folder: string,
+  transcript: string,
 ): Shortened | undefined {
   const preview = PREVIEW.exec(text);
   if (preview) {
     const savedPath = (preview[3] ?? '').trim();
     // Only the name is taken from the transcript, so it cannot point us at any other file.
-    const saved = tool === 'Bash' ? readSaved(join(folder, basename(savedPath.replaceAll('\\', '/')))) : undefined;
+    const saved =
+      tool === 'Bash'
+        ? readSaved(join(resultsFolder(transcript), basename(savedPath.replaceAll('\\', '/'))))
+        : undefined;
     if (saved) return { ...saved, savedPath };
     const shown = /\nPreview \(.*\):\n([\s\S]*?)(\n\.\.\.)?\n<\/persisted-output>/.exec(text)?.[1] ?? '';
     const recorded = asText(detail?.stdout) || shown;

@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { deserialize, serialize } from 'node:v8';
 import { crc32 } from 'node:zlib';
 import { hash } from '../base/hash.ts';
 import type { Entry } from './entry.ts';
@@ -58,7 +57,8 @@ export class DiskCache {
     const bytes = attempt(() => readFileSync(this.#pathOf(shard)));
     if (!bytes) return new Map();
     const content = bytes.subarray(SUM_BYTES);
-    if (bytes.length > SUM_BYTES && bytes.readUInt32LE() === crc32(content, this.#seed)) return deserialize(content);
+    if (bytes.length > SUM_BYTES && bytes.readUInt32LE() === crc32(content, this.#seed))
+      return new Map(JSON.parse(content.toString()));
     this.#changed.add(shard);
     return new Map();
   }
@@ -70,7 +70,7 @@ export class DiskCache {
       return;
     }
     const draft = `${path}.${process.pid}.tmp`;
-    const content = serialize(entries);
+    const content = Buffer.from(JSON.stringify([...entries]));
     const sum = Buffer.alloc(SUM_BYTES);
     sum.writeUInt32LE(crc32(content, this.#seed));
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
@@ -91,7 +91,7 @@ export class DiskCache {
 function sumOfBuild(): number {
   const folder = dirname(fileURLToPath(import.meta.url));
   const names = readdirSync(folder).filter((name) => /\.[jt]s$/.test(name));
-  return names.sort().reduce((sum, name) => crc32(readFileSync(join(folder, name)), sum), crc32(process.versions.v8));
+  return names.sort().reduce((sum, name) => crc32(readFileSync(join(folder, name)), sum), 0);
 }
 
 function attempt<Result>(action: () => Result): Result | undefined {

@@ -91,7 +91,7 @@ export class History {
     const replacing = new Map(lacking.map((session, at) => [session, fresh[at] as StoredSession]));
     this.sessions = this.sessions.map((session) => {
       const other = replacing.get(session);
-      return other && other.entry !== session.entry ? other : session;
+      return other && other.known !== session.known ? other : session;
     });
   }
 }

@@ -1,7 +1,7 @@
 import { pushTo } from '../base/lists.ts';
 
 /** Partitions items into the sets that share ids, keeping their order. */
-export function joinBySharedIds<T extends { ids: Float64Array }>(items: T[]): T[][] {
+export function joinBySharedIds<T extends { ids: number[] }>(items: T[]): T[][] {
   // Sorting finds the few repeated ids without a map of millions.
   const all = new Float64Array(items.reduce((count, { ids }) => count + ids.length, 0));
   let filled = 0;

@@ -72,7 +72,7 @@ async function readSelected(
   );
   const parents = await store.fetch(possibleParents([...old], scanned), scanning);
 
-  const sets = joinBySharedIds([...scanned, ...parents].map((session) => ({ ids: session.entry.ids, session })));
+  const sets = joinBySharedIds([...scanned, ...parents].map((session) => ({ ids: session.known.entry.ids, session })));
   const isDone = (set: (typeof sets)[number]): boolean =>
     set.length === 1 && !(matching && set[0]?.session.coverage !== 'none');
   const together = sets

@@ -3,17 +3,18 @@ import { errorText } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
 import { needsText } from '../policies/parse-policy.ts';
 import type { Prices } from '../pricing/prices.ts';
-import { recordOutcomes } from '../record/calls/record-outcomes.ts';
+import { type Outcomes, recordOutcomes } from '../record/calls/record-outcomes.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
 import type { Plan } from '../record/plan.ts';
 import { needsCommands, recordSession } from '../record/record-session.ts';
 import { type Collector, judgeSession, prepareReplay, traceSession } from '../record/replay-session.ts';
+import { coverage } from '../record/selection.ts';
 import { BILL_QUESTION, UNANALYSED_QUESTION } from '../record/tally-bill.ts';
 import { linkKeysOf } from '../session/link-keys.ts';
 import { readSession } from '../transcript/read-session.ts';
-import { type Entry, pack } from './entry.ts';
+import { type Calls, type Entry, pack } from './entry.ts';
 import { priceFirstRound } from './first-round.ts';
-import { type SessionFiles, StoredSession } from './stored-session.ts';
+import { type Known, type SessionFiles, StoredSession } from './stored-session.ts';
 
 /** What to do with each session while its text is at hand. */
 export interface Reading {
@@ -28,12 +29,8 @@ export interface Reading {
   searches?: boolean;
 }
 
-export interface Read {
-  entry: Entry;
-  /** What a user's own policies made of it, and what a collector took from its text. Neither is cached. */
-  usersOutcomes?: Record<string, string>;
-  collected?: unknown;
-}
+/** A session just read. Its entry is JSON, which crosses threads quicker than objects and is smaller when parsed. */
+export type Read = Omit<Known, 'entry'> & { entry: string };
 
 export async function readEntry(
   files: SessionFiles,
@@ -53,37 +50,43 @@ async function read(files: SessionFiles, reading: Reading, onProgress?: (share: 
   const keepText = collector?.needsText === true || policies.some(({ choice }) => needsText(choice));
   const session = await readSession(files, warnings, keepText);
   const replay = withCommands || needsCommands(session) ? await prepareReplay(session, plan) : undefined;
-  const record = recordSession(replay ?? traceSession(session, plan), prices, warnings.list());
-  const entry: Entry = {
-    ids: Float64Array.from(linkKeysOf(session), hash),
-    head: JSON.stringify(record.head),
-    trace: pack(record.trace),
-    details: pack(record.details),
-    hasCommands: replay !== undefined,
-    outcomes: {},
-    answers: {},
-  };
-  const result: Read = { entry };
-  const stored = new StoredSession(files, result, plan.selection, prices, record);
+  const { head, trace, details } = recordSession(replay ?? traceSession(session, plan), prices, warnings.list());
+  const selected = coverage(head, plan.selection) !== 'none';
 
+  const [outcomes, usersOutcomes]: [Calls['outcomes'], Calls['outcomes']] = [{}, {}];
   if (replay) {
     // A user's hook is slow, so it never meets a session that is not selected.
-    const judging = policies.filter(({ usersOwn }) => !usersOwn || stored.coverage !== 'none');
+    const judging = policies.filter(({ usersOwn }) => selected || !usersOwn);
     replay.policies = await judgeSession(replay, judging, onProgress);
     for (const run of replay.policies)
-      if (run.outcomesKey !== undefined)
-        stored.keepOutcomes(run.outcomesKey, recordOutcomes(replay, run), run.usersOwn);
+      if (run.outcomesKey) (run.usersOwn ? usersOutcomes : outcomes)[run.outcomesKey] ??= recordOutcomes(replay, run);
   }
-  if (replay && collector && stored.coverage !== 'none') {
-    const billedSteps = replay.steps.filter(({ recorded }) => stored.view.billed[recorded.request.index]);
-    result.collected = collector.collect({ ...replay, billedSteps }, args);
-  }
+  const entry: Entry = {
+    ids: Array.from(linkKeysOf(session), hash),
+    head,
+    trace: pack(trace),
+    calls: pack({ details, outcomes }),
+    hasCommands: replay !== undefined,
+    judged: Object.keys(outcomes),
+    answers: {},
+  };
+  const stored = new StoredSession(files, { entry }, plan.selection, prices, {
+    head,
+    trace: () => trace,
+    details: () => details,
+    outcomes: (key) => outcomes[key] as Outcomes,
+  });
   // Here these need no decoding, and all threads share the work.
   if (stored.coverage === 'all') {
     stored.ask(BILL_QUESTION);
     if (replay) stored.ask(UNANALYSED_QUESTION);
     await priceFirstRound(stored, reading);
-    stored.settle();
+  }
+  const result: Read = { entry: JSON.stringify(entry) };
+  if (Object.keys(usersOutcomes).length > 0) result.usersOutcomes = usersOutcomes;
+  if (replay && collector && selected) {
+    const billedSteps = replay.steps.filter(({ recorded }) => stored.view.billed[recorded.request.index]);
+    result.collected = collector.collect({ ...replay, billedSteps }, args);
   }
   return result;
 }

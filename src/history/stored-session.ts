@@ -2,60 +2,59 @@ import type { Prices } from '../pricing/prices.ts';
 import type { Outcomes } from '../record/calls/record-outcomes.ts';
 import type { Selection } from '../record/plan.ts';
 import { coverage } from '../record/selection.ts';
-import type { Head, SessionRecord } from '../record/session-record.ts';
-import { type Question, SessionView } from '../record/session-view.ts';
+import type { Head } from '../record/session-record.ts';
+import { type Question, type RecordSource, SessionView } from '../record/session-view.ts';
 import type { TranscriptFile } from '../transcript/find-files.ts';
-import { type Entry, unpack } from './entry.ts';
-import type { Read } from './read-entry.ts';
+import { type Calls, type Entry, unpack } from './entry.ts';
 
 /** The files that hold one session, with its subagents and forks. */
 export type SessionFiles = TranscriptFile[];
 
-// Sweeps of many values would otherwise pile up. The oldest answers go first.
-const MAX_ANSWERS_A_TOPIC = 120;
+/** All that this run knows of a session. Only its entry is cached. */
+export interface Known {
+  entry: Entry;
+  /** The entry differs from the cache's. */
+  changed?: boolean;
+  /** What a user's own policies made of it. */
+  usersOutcomes?: Record<string, Outcomes>;
+  /** What the command's collector took from its text. */
+  collected?: unknown;
+}
 
-/** A session that has been read, under this run's selection. It answers each question once. */
+// A session this short takes ten times its entry's memory when decoded, and hardly any time to decode again.
+const KEPT_TRACE_CHARS = 1000;
+
+/** A session that has been read, under one selection. It answers each question once. */
 export class StoredSession {
-  readonly head: Head;
   readonly coverage: 'all' | 'some' | 'none';
   #view: SessionView | undefined;
-  readonly #answers = new Map<string, Map<string, unknown>>();
-  readonly #changedTopics = new Set<string>();
+  /** Answers that hold only for this selection or this run. */
+  #fleeting: Record<string, unknown> | undefined;
 
   constructor(
     readonly files: SessionFiles,
-    private readonly read: Read,
+    readonly known: Known,
     private readonly selection: Selection,
     private readonly prices: Prices,
     /** The record itself, where it is still at hand. */
-    private readonly record?: SessionRecord,
+    source?: RecordSource,
   ) {
-    this.head = record?.head ?? JSON.parse(read.entry.head);
     this.coverage = coverage(this.head, selection);
+    this.#view = source && new SessionView(source, selection, prices);
   }
 
-  get entry(): Entry {
-    return this.read.entry;
+  get head(): Head {
+    return this.known.entry.head;
   }
 
-  /** What the command's collector took from its text. */
   get collected(): unknown {
-    return this.read.collected;
+    return this.known.collected;
   }
 
   get view(): SessionView {
-    const { entry, head, read, record } = this;
-    this.#view ??= new SessionView(
-      {
-        head,
-        trace: () => record?.trace ?? unpack(entry.trace),
-        details: () => record?.details ?? unpack(entry.details),
-        outcomes: (key) => JSON.parse(read.usersOutcomes?.[key] ?? (entry.outcomes[key] as string)),
-      },
-      this.selection,
-      this.prices,
-    );
-    return this.#view;
+    const view = this.#view ?? new SessionView(sourceOf(this.known), this.selection, this.prices);
+    if (this.known.entry.trace.length > KEPT_TRACE_CHARS) this.#view = view;
+    return view;
   }
 
   /** Lets go of what was decoded. */
@@ -63,39 +62,35 @@ export class StoredSession {
     this.#view = undefined;
   }
 
-  keepOutcomes(key: string, outcomes: Outcomes, usersOwn: boolean): void {
-    const text = JSON.stringify(outcomes);
-    if (usersOwn) this.read.usersOutcomes = { ...this.read.usersOutcomes, [key]: text };
-    else this.entry.outcomes[key] = text;
-  }
-
   hasOutcomes(key: string): boolean {
-    return key in this.entry.outcomes || this.read.usersOutcomes?.[key] !== undefined;
+    return this.known.entry.judged.includes(key) || this.known.usersOutcomes?.[key] !== undefined;
   }
 
   ask<Answer>(question: Question<Answer>): Answer {
-    // An answer about a part of the session holds only for this selection.
-    const topic = this.coverage === 'all' && !question.fleeting ? question.topic : '';
-    let answers = this.#answers.get(topic);
-    if (!answers) {
-      answers = new Map(JSON.parse(this.entry.answers[topic] ?? '[]'));
-      this.#answers.set(topic, answers);
+    const lasts = this.coverage === 'all' && !question.fleeting;
+    if (!lasts) this.#fleeting ??= {};
+    const answers = (lasts ? this.known.entry.answers : this.#fleeting) as Record<string, unknown>;
+    if (answers[question.key] === undefined) {
+      answers[question.key] = question.answer(this.view);
+      if (lasts) this.known.changed = true;
     }
-    let answer = answers.get(question.key) as Answer | undefined;
-    if (answer === undefined) {
-      answer = question.answer(this.view);
-      answers.set(question.key, answer);
-      if (topic !== '') this.#changedTopics.add(topic);
-    }
-    return answer;
+    return answers[question.key] as Answer;
   }
+}
 
-  /** Writes new answers into the entry. Returns whether there were any. */
-  settle(): boolean {
-    for (const topic of this.#changedTopics)
-      this.entry.answers[topic] = JSON.stringify([...(this.#answers.get(topic) ?? [])].slice(-MAX_ANSWERS_A_TOPIC));
-    const changed = this.#changedTopics.size > 0;
-    this.#changedTopics.clear();
-    return changed;
-  }
+function sourceOf(known: Known): RecordSource {
+  const { entry } = known;
+  let calls: Calls | undefined;
+  let packed: string | undefined;
+  // A later policy's outcomes replace the packed calls.
+  const unpacked = (): Calls => {
+    if (packed !== entry.calls) [packed, calls] = [entry.calls, unpack(entry.calls)];
+    return calls as Calls;
+  };
+  return {
+    head: entry.head,
+    trace: () => unpack(entry.trace),
+    details: () => unpacked().details,
+    outcomes: (key) => known.usersOutcomes?.[key] ?? (unpacked().outcomes[key] as Outcomes),
+  };
 }

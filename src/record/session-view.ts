@@ -29,12 +29,10 @@ export interface BilledCharge extends Charge {
 export class SessionView {
   readonly head: Head;
   #trace: Trace | undefined;
-  #details: Details | undefined;
   #priced: PricedTrace | undefined;
   #billed: boolean[] | undefined;
   #charges: BilledCharge[] | undefined;
   #costs: CarryingCosts | undefined;
-  readonly #outcomes = new Map<string, Outcomes>();
 
   constructor(
     private readonly source: RecordSource,
@@ -50,8 +48,7 @@ export class SessionView {
   }
 
   get details(): Details {
-    this.#details ??= this.source.details();
-    return this.#details;
+    return this.source.details();
   }
 
   get priced(): PricedTrace {
@@ -121,9 +118,7 @@ export class SessionView {
   }
 
   outcomes(key: string): Outcomes {
-    const outcomes = this.#outcomes.get(key) ?? this.source.outcomes(key);
-    this.#outcomes.set(key, outcomes);
-    return outcomes;
+    return this.source.outcomes(key);
   }
 
   sessionIdOf(turn: number): string {
@@ -141,7 +136,7 @@ export interface Question<Answer> {
   /** Names the question and everything that its answer depends on, beside the session, the prices and the selection. */
   key: string;
   /** Questions that are asked together share a topic, so that a command loads only its own answers. */
-  topic: string;
+  topic?: string;
   /** The answer is not to be kept after this run. */
   fleeting?: boolean;
   answer(view: SessionView): Answer;

@@ -12,12 +12,11 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { deserialize } from 'node:v8';
-import { inflateRawSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { buildReport } from '../../src/advice/report.ts';
 import { streamCalls } from '../../src/features/calls/stream-calls.ts';
+import { unpack } from '../../src/history/entry.ts';
 import { DEFAULT_POLICIES } from '../../src/policies/registry.ts';
 import { cli, json, ROOT } from '../support/cli.ts';
 import { randomSession } from '../support/random-session.ts';
@@ -125,11 +124,9 @@ async function cachedHistory() {
 
 /** Every text in the cache, with deflated parts opened. */
 function contentOf(files) {
-  function opened(key, value) {
-    const bytes = this[key];
-    return bytes instanceof Uint8Array ? inflateRawSync(bytes).toString() : value;
-  }
-  return files.map((path) => JSON.stringify([...deserialize(readFileSync(path).subarray(4))], opened)).join();
+  const opened = (key, value) =>
+    (key === 'trace' || key === 'calls') && typeof value === 'string' ? unpack(value) : value;
+  return files.map((path) => JSON.stringify(JSON.parse(readFileSync(path).subarray(4).toString(), opened))).join();
 }
 
 const COMMANDS = [

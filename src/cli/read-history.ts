@@ -19,7 +19,8 @@ import { limitHeapGrowth, tuneForBusyCores } from './tune-v8.ts';
 import { userSettings } from './user-settings.ts';
 
 const DEMO_FOLDER = 'transcripts';
-const HUGE_FILE_BYTES = 50e6;
+// With this many, what is kept of them fills the heap, and collecting more often is cheap beside opening them.
+const MANY_FILES = 20_000;
 
 /** The transcripts that a command was pointed at. */
 export interface Transcripts {
@@ -65,7 +66,7 @@ export async function readHistory(
   needs: Needs = {},
 ): Promise<History> {
   const warnings = Warnings.of(earlier.list());
-  if (files.some(({ bytes }) => bytes > HUGE_FILE_BYTES)) limitHeapGrowth();
+  limitHeapGrowth(files.length > MANY_FILES ? 12 : 50);
   const progress = startProgress(process.stderr);
   process.once('exit', progress.clear);
   const caches = flags.cache !== false && !flags.demo;

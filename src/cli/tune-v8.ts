@@ -14,8 +14,8 @@ const OPTIMISER =
     : { lazy: ['--invocation-count-for-turbofan=60000'], usual: ['--invocation-count-for-turbofan=3000'] };
 
 /** Left alone, each thread's heap grows to four times what it holds. */
-export function limitHeapGrowth(): void {
-  if (IS_KNOWN) setFlagsFromString('--heap-growing-percent=50');
+export function limitHeapGrowth(percent: number): void {
+  if (IS_KNOWN) setFlagsFromString(`--heap-growing-percent=${percent}`);
 }
 
 /**
@@ -23,6 +23,5 @@ export function limitHeapGrowth(): void {
  * The simulations that follow run on one thread, and gain from the usual eagerness.
  */
 export function tuneForBusyCores(busy: boolean): void {
-  if (busy) limitHeapGrowth();
   if (IS_KNOWN) for (const flag of busy ? OPTIMISER.lazy : OPTIMISER.usual) setFlagsFromString(flag);
 }

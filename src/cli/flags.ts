@@ -9,6 +9,7 @@ export interface OutputFlags {
   markdown?: boolean;
   html?: string;
   redact?: boolean;
+  titles?: boolean;
 }
 
 export interface ReplayFlags extends OutputFlags, HookFlags, Partial<Assumptions> {
@@ -98,6 +99,9 @@ export function withAssumptions(command: Command): Command {
 
 export function withOutput(command: Command, markdown = false): Command {
   command.optionsGroup('Output:').option('--json', 'print JSON');
-  if (markdown) command.addOption(new Option('--markdown', 'print Markdown').conflicts('json'));
+  if (markdown)
+    command
+      .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
+      .option('--titles', 'keep session titles and prompts in Markdown and HTML');
   return command.option('--redact', 'replace commands, paths and project names with stable labels');
 }

@@ -4,7 +4,7 @@ import { scrub } from '../redact/scrub.ts';
 import type { OutputFlags } from './flags.ts';
 
 /** An output model made safe for where the flags send it. Markdown and HTML are made to be shared. */
-export async function scrubFor<Model>(model: Model, flags: OutputFlags & { titles?: boolean }): Promise<Model> {
+export async function scrubFor<Model>(model: Model, flags: OutputFlags): Promise<Model> {
   return scrub(model, {
     shared: flags.markdown === true || flags.html !== undefined,
     titles: flags.titles,

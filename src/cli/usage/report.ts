@@ -22,7 +22,8 @@ export function declareReport(program: Command): void {
     true,
   )
     .option('--details', 'add the method: each policy and setting, and what is assumed')
-    .option('--html <file>', 'also write a self-contained page to share');
+    .option('--html <file>', 'also write a self-contained page to share')
+    .option('--top <n>', "how many rows each of the page's lists shows", wholeNumber(0));
   withQuick(
     report,
     'how many calls --quick replays, however long it takes, or outputs --live sends (default: 100, or 20)',

@@ -1,6 +1,8 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Quoter } from '../../src/history/quote.ts';
 import { thinkingCosts } from '../../src/simulator/carrying-costs.ts';
+import { randomSession } from '../support/random-session.ts';
 import { assess } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
 import { bash, edit, Script, START_MS, toJsonl } from '../support/session.ts';
@@ -105,6 +107,24 @@ describe('thinking', () => {
 
   test('is no estimate where the row counts it', async () => {
     expect(await costsOf(thinking({ thinking_tokens: 60 }))).toMatchObject({ tokens: 60, estimated: false });
+  });
+
+  test('is never more than the output and the history that it is a part of', async () => {
+    const within = async (script) => {
+      for (const { type, message } of script.rows) if (type === 'assistant') message.content.push({ type: 'thinking' });
+      const { priced, billed, costs, charges, trace } = await viewOf(script);
+      const { writtenUsd, carriedUsd } = thinkingCosts(priced, billed, costs);
+      const history = costs.blocks.flatMap((blocks, turn) =>
+        blocks.filter((_, at) => trace.turns[turn].added[at].cause === 'history'),
+      );
+      expect(writtenUsd).toBeGreaterThan(0);
+      expect(writtenUsd).toBeLessThanOrEqual(charges.reduce((usd, { split }) => usd + split.output, 0));
+      expect(carriedUsd).toBeGreaterThanOrEqual(0);
+      expect(carriedUsd).toBeLessThanOrEqual(
+        history.reduce((usd, each) => usd + each.readUsd + each.writeUsd, costs.droppedUsd + 1e-12),
+      );
+    };
+    await fc.assert(fc.asyncProperty(randomSession(), within), { seed: 23, numRuns: 25 });
   });
 
   test('is nothing where the model did not think', async () => {

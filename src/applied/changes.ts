@@ -111,9 +111,3 @@ export function diffOf(changes: Change[], direction: 'apply' | 'undo'): DiffLine
     ];
   });
 }
-
-export function deniedTools(changes: Change[]): string[] {
-  return changes.flatMap((change) =>
-    change.kind === 'add' && nameOf(change) === 'permissions.deny' ? change.entries : [],
-  );
-}

@@ -10,7 +10,8 @@ import { targetOf, writeOutput } from '../base/write-output.ts';
 import { beforeSchema } from './before.ts';
 import { changeSchema } from './changes.ts';
 
-const VERSION = 1;
+// Version 2 has `before.seen` in place of `before.main` and `before.subagents`.
+const VERSION = 2;
 
 const applicationSchema = z.object({
   id: z.uuid(),
@@ -65,7 +66,7 @@ export class AppliedRecord {
     if (!existsSync(this.path)) return [];
     const { version } = this.#parse(z.object({ version: z.int() }));
     if (version > VERSION) throw new UsageError(`${this.path} is from a newer hookreplay. Update hookreplay.`);
-    return this.#parse(z.object({ version: z.literal(VERSION), applied: z.array(applicationSchema) })).applied;
+    return this.#parse(z.object({ version: z.int().positive(), applied: z.array(applicationSchema) })).applied;
   }
 
   write(applied: Application[]): void {

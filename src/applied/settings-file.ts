@@ -1,9 +1,21 @@
-import { accessSync, constants, existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { asFields, type Fields } from '../base/fields.ts';
 import { parseStrictly } from '../base/json-file.ts';
 import { errorText, UsageError } from '../base/usage-error.ts';
 import { targetOf, writeOutput } from '../base/write-output.ts';
+import { whyIgnored } from '../policies/ignored-settings.ts';
 
 /** A settings file at one moment. */
 export interface Snapshot {
@@ -48,6 +60,12 @@ export function settingsIn({ path, text }: Pick<Snapshot, 'path' | 'text'>): Fie
   return settings;
 }
 
+/** Fails on a file in which a change would have no effect. */
+export function checkObeyed(file: Snapshot): void {
+  const why = whyIgnored(settingsIn(file));
+  if (why) throw unusable(file.path, `${why}, so Claude Code ignores the whole file. Mend that key first`);
+}
+
 export function checkWritable({ path, target, text }: Snapshot): void {
   const refuse = (cause: string): never => {
     throw new UsageError(`Cannot write ${path}: ${cause}. Nothing was changed.`);
@@ -78,5 +96,24 @@ export function checkUnchanged(shown: Snapshot): void {
 export function replaceFile(shown: Snapshot, text: string | null): void {
   checkUnchanged(shown);
   if (text === null) rmSync(shown.path, { force: true });
+  else if (shown.text !== null && isShared(shown.target)) overwrite(shown, text);
   else writeOutput({ path: shown.path, inputs: [], kind: 'a settings file', isOwnKind: () => true }, text);
+}
+
+/** Whether a new file in its place would lose a hard link, its owner or its group. */
+function isShared(path: string): boolean {
+  const { nlink, uid, gid } = statSync(path);
+  return nlink > 1 || uid !== (process.geteuid?.() ?? uid) || gid !== (process.getegid?.() ?? gid);
+}
+
+/** Spaces cover the rest of the old text, so the file is whole JSON even if the process dies before it is cut short. */
+function overwrite({ path, target, text: old }: Snapshot, text: string): void {
+  const bytes = Buffer.byteLength(text);
+  try {
+    const padding = ' '.repeat(Math.max(0, Buffer.byteLength(old ?? '') - bytes));
+    writeFileSync(target, text + padding, { flag: 'r+', flush: true });
+    truncateSync(target, bytes);
+  } catch (error) {
+    throw new UsageError(`Cannot write ${path}: ${errorText(error)}`);
+  }
 }

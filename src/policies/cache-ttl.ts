@@ -1,8 +1,10 @@
 // How long the API keeps a prompt cached. An hour costs more to write, and pays when breaks of 5 to 60 minutes are common.
-import { type ClientSetting, isOn } from '../policy-contract/lifecycle.ts';
+import { type ClientSetting, differs, isOn, type SettingKey } from '../policy-contract/lifecycle.ts';
+import { writtenTokens } from '../session/usage.ts';
 import type { SetTtl } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
-import { isDated, kindOf, type ThreadKind, type Ttl } from '../simulator/trace.ts';
+import { isCompactionCall, isDated, kindOf, type ThreadKind, type Ttl } from '../simulator/trace.ts';
+import { ALIASES } from './models.ts';
 
 type TtlOptions = Record<ThreadKind, string> & { keepsWarmStart?: boolean };
 
@@ -13,7 +15,7 @@ const KEYS = {
   subagents: { key: 'subagentPromptCacheTtl', variable: 'CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL' },
 };
 const CHOICES = ['5m', '1h', AS_RECORDED];
-export const TTL_WORDS: Record<string, string> = { '5m': '5-minute', '1h': '1-hour' };
+const TTL_WORDS: Record<string, string> = { '5m': '5-minute', '1h': '1-hour' };
 // With more requests than this undated, the dated ones say too little about the rest.
 const MAX_UNDATED_SHARE = 0.5;
 
@@ -45,9 +47,7 @@ export const cacheTtl: ClientSetting<TtlOptions> = {
     },
     describe(options, { history }) {
       const kinds = KINDS.filter((kind) => options[kind] !== AS_RECORDED);
-      const titles = kinds.map((kind) =>
-        kind === 'main' ? `a ${TTL_WORDS[options[kind]]} cache` : `a ${TTL_WORDS[options[kind]]} subagent cache`,
-      );
+      const titles = kinds.map((kind) => cacheWords(kind, options[kind]));
       const count = (of: (requests: Facts['requests'][ThreadKind]) => number): number =>
         kinds.reduce((total, kind) => total + of(history.requests[kind]), 0);
       const undated = count((requests) => requests.undated);
@@ -77,8 +77,45 @@ export const cacheTtl: ClientSetting<TtlOptions> = {
       return Object.keys(set).length > 0 ? set : undefined;
     },
     merge: (earlier, later) => chosen((kind) => [later[kind], earlier[kind]].find(isTtl)),
+    keys: KINDS.map(keyOf),
   },
 };
+
+function cacheWords(kind: ThreadKind, ttl: unknown): string {
+  return `a ${TTL_WORDS[String(ttl)]} ${kind === 'main' ? '' : 'subagent '}cache`;
+}
+
+function keyOf(kind: ThreadKind): SettingKey<TtlOptions> {
+  const byAlias = [...ALIASES].map(([alias, model]) => [
+    `DISABLE_PROMPT_CACHING_${alias.toUpperCase()}`,
+    (variable: string) => isOn(variable) && model,
+  ]);
+  return {
+    name: KEYS[kind].key,
+    reloads: kind === 'main',
+    variables: {
+      [KEYS[kind].variable]: (variable, wanted) => isTtl(variable) && differs(variable, wanted),
+      FORCE_PROMPT_CACHING_5M: (variable, wanted) => isOn(variable) && wanted !== '5m',
+      DISABLE_PROMPT_CACHING: isOn,
+      ...Object.fromEntries(byAlias),
+    },
+    watch: ({ to }) => ({
+      label: `Use ${cacheWords(kind, to)}`,
+      shows:
+        ({ trace }) =>
+        (turn) =>
+          !isCompactionCall(trace, turn) && kindOf(trace, turn) === kind && writtenTokens(turn.usage) > 0
+            ? turn.ttl
+            : undefined,
+      follows: (value) => value === to,
+      inForce: ['request', `wrote ${cacheWords(kind, to)}`],
+      against: ['request', `wrote ${cacheWords(kind, to === '1h' ? '5m' : '1h')}`],
+      unseen: `no ${kind === 'main' ? '' : 'subagent '}request has written to the cache`,
+      describe: (value) => cacheWords(kind, value),
+      reverse: (value) => ({ [kind]: value }),
+    }),
+  };
+}
 
 function isTtl(value: unknown): value is Ttl {
   return value === '5m' || value === '1h';

@@ -1,16 +1,17 @@
-// What today's Claude Code does with nothing set. Older versions let a context run to a million tokens.
+// What today's Claude Code does with nothing set. Older versions let a context run to a million tokens,
+// and it still does so on the 4.6 `[1m]` models.
 
 import { definePolicy } from '../policy-contract/define-policy.ts';
+import { autoWindowOf } from '../session/model.ts';
 import type { Edit } from '../simulator/edit.ts';
-import { isCompactionCall, threadOf } from '../simulator/trace.ts';
+import { isCompactionCall, modelOf, threadOf } from '../simulator/trace.ts';
 import {
   COST_OPTIONS,
   type CostOptions,
-  costsBasis,
+  compactionNotes,
   costsOf,
   DEFAULT_WINDOW,
   resolveCosts,
-  summariesCatch,
   WINDOW_RESERVE_TOKENS,
 } from './compaction-costs.ts';
 
@@ -24,19 +25,22 @@ export const clientUpdate = definePolicy<CostOptions>({
   setting: {
     role: 'baseline',
     resolve: resolveCosts,
-    touches: ({ olderClientPeakTokens }) => olderClientPeakTokens >= AT_TOKENS,
+    touches: ({ uncappedPeakTokens }) => uncappedPeakTokens >= AT_TOKENS,
     rule(trace, options) {
       const edits: Edit[] = [
         { kind: 'compact', ...costsOf(options), atTokens: AT_TOKENS, replaces: false, early: false },
       ];
       return {
-        before: (turn) => (threadOf(trace, turn).olderClient && !isCompactionCall(trace, turn) ? edits : undefined),
+        before(turn) {
+          const { olderClient, contextWindow } = threadOf(trace, turn);
+          const capped = autoWindowOf(modelOf(trace, turn), contextWindow) === DEFAULT_WINDOW;
+          return olderClient && capped && !isCompactionCall(trace, turn) ? edits : undefined;
+        },
       };
     },
     describe: (options, circumstances) => ({
       title: 'Update Claude Code',
-      catch: summariesCatch(circumstances.compactions),
-      basis: costsBasis(options, circumstances),
+      ...compactionNotes(options, circumstances),
     }),
   },
 });

@@ -2,14 +2,7 @@
 import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { Edit } from '../simulator/edit.ts';
 import { gapBefore, kindOf, TTL_MS } from '../simulator/trace.ts';
-import {
-  COST_OPTIONS,
-  type CostOptions,
-  costsBasis,
-  costsOf,
-  resolveCosts,
-  summariesCatch,
-} from './compaction-costs.ts';
+import { COST_OPTIONS, type CostOptions, compactionNotes, costsOf, resolveCosts } from './compaction-costs.ts';
 
 export const compactBeforeBreak = definePolicy<CostOptions & { minTokens: number }>({
   name: 'compact-before-break',
@@ -31,8 +24,7 @@ export const compactBeforeBreak = definePolicy<CostOptions & { minTokens: number
     },
     describe: (options, circumstances) => ({
       title: 'Compact before a break',
-      catch: summariesCatch(circumstances.compactions),
-      basis: costsBasis(options, circumstances),
+      ...compactionNotes(options, circumstances),
     }),
   },
 });

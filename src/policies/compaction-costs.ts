@@ -1,6 +1,6 @@
 // What a compaction costs, for every policy that adds or removes one.
 import type { OptionSpecs } from '../policy-contract/options.ts';
-import type { Circumstances } from '../policy-contract/setting.ts';
+import type { Circumstances, SettingNotes } from '../policy-contract/setting.ts';
 import type { CompactionCosts } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
 import { mean } from '../stats/describe.ts';
@@ -18,6 +18,7 @@ const USUAL = {
   best: { summaryTokens: 6000, rereadTokens: 7000, extraTurns: 1 },
   worst: { summaryTokens: 8000, rereadTokens: 40_000, extraTurns: 10 },
 };
+const SUMMARY_SECONDS = 90;
 const MIN_OWN_COMPACTIONS = 10;
 // Rounded, so that one more compaction does not change every session's answer.
 const STEPS: CostOptions = { summaryTokens: 100, rereadTokens: 1000, extraTurns: 1 };
@@ -58,21 +59,40 @@ export function costsOf({ summaryTokens, rereadTokens, extraTurns }: CostOptions
   return { summaryTokens, rereadTokens, extraTurns };
 }
 
-export function costsBasis(
+export function thousands(tokens: number): string {
+  return `${Number((tokens / 1000).toFixed(tokens < 50_000 ? 1 : 0))}k`;
+}
+
+/** The catch and the basis of a policy that adds or removes compactions. */
+export function compactionNotes(
+  options: CostOptions,
+  circumstances: Circumstances & { compactions: number },
+): Omit<SettingNotes, 'title'> {
+  const { compactions } = circumstances;
+  const count = Math.round(Math.abs(compactions));
+  const summaries = `${count.toLocaleString('en-US')} ${compactions < 0 ? 'fewer' : 'more'} ${count === 1 ? 'summary' : 'summaries'}`;
+  const basis = costsBasis(options, circumstances);
+  if (count === 0) return { catch: 'none here', basis };
+  if (compactions < 0) return { catch: `${summaries}, longer prompts`, basis };
+  return {
+    catch: `${summaries}, ${summaryMinutes(count).toLocaleString('en-US')} minutes`,
+    caution: `A summary takes about ${SUMMARY_SECONDS} seconds, and can lose an instruction given only in chat: put those in CLAUDE.md.`,
+    basis,
+  };
+}
+
+export function summaryMinutes(summaries: number): number {
+  return Math.round((summaries * SUMMARY_SECONDS) / 60);
+}
+
+function costsBasis(
   { summaryTokens, rereadTokens, extraTurns }: CostOptions,
   { history, given }: Circumstances,
 ): string {
-  const tokens = (count: number): string => `${count / 1000}k`;
   const origin = measured(history)
     ? `measured from this history's ${history.compactions.length} compactions`
     : 'assumed';
-  const what = `a summary of ${tokens(summaryTokens)} tokens, then ${tokens(rereadTokens)} read again in ${extraTurns} turns`;
+  const what = `a summary of ${thousands(summaryTokens)} tokens, then ${thousands(rereadTokens)} read again in ${extraTurns} turns`;
   const givens = KEYS.filter((key) => given.includes(key)).length;
   return `Each compaction: ${what} (${givens === KEYS.length ? 'as given' : givens > 0 ? `as given, or else ${origin}` : origin})`;
-}
-
-export function summariesCatch(compactions: number): string {
-  const count = Math.round(Math.abs(compactions));
-  const summaries = `${count} ${compactions < 0 ? 'fewer' : 'more'} ${count === 1 ? 'summary' : 'summaries'}`;
-  return count === 0 ? 'none here' : compactions < 0 ? `${summaries}, longer prompts` : `${summaries}, less detail`;
 }

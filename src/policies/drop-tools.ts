@@ -1,10 +1,16 @@
 // A tool that `permissions.deny` names outright is not sent to the model, so its definition leaves every prompt.
 import { asList, valueAt } from '../base/fields.ts';
 import { sum } from '../base/lists.ts';
-import type { ClientSetting } from '../policy-contract/lifecycle.ts';
-import type { Edit } from '../simulator/edit.ts';
+import type { ClientSetting, KeyChange, Watch } from '../policy-contract/lifecycle.ts';
+import type { Edit, ResizeStanding, Rule } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
-import type { Trace, Turn } from '../simulator/trace.ts';
+import { isCompactionCall, kindOf, type ThreadKind, type Trace, type Turn } from '../simulator/trace.ts';
+
+type ToolOptions = {
+  names: string;
+  /** For a reverse: the sizes that come back, as `watch` shows them, joined by |. */
+  restores?: string;
+};
 
 /** Large tools that ordinary coding never needs. */
 const OPTIONAL_TOOLS = ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents'];
@@ -16,8 +22,11 @@ const NONE = '|';
 const LISTINGS: Record<string, string> = { Skill: 'skills', Agent: 'agents' };
 // Without Skill, the client puts a guide of 17,812 characters in the definition of Workflow.
 const WORKFLOW_GUIDE_TOKENS = 5100;
+const ABSENT = 'none';
+// Sizes are estimates that vary a little between sessions, and each distinct one is simulated.
+const SIZE_STEP_TOKENS = 20;
 
-export const dropTools: ClientSetting<{ names: string }> = {
+export const dropTools: ClientSetting<ToolOptions> = {
   name: 'drop-tools',
   about: 'A setting: deny tools that you never use, which takes their definitions out of every prompt.',
   options: {
@@ -32,22 +41,14 @@ export const dropTools: ClientSetting<{ names: string }> = {
     settings: { permissions: { deny: names ? listOf(names) : OPTIONAL_TOOLS } },
   }),
   setting: {
-    resolve({ names }, { history }) {
+    resolve({ names, ...rest }, { history }) {
       const list = listOf(names || UNUSED).flatMap((name) => (name === UNUSED ? unusedTools(history) : name));
-      return { names: [...new Set(list)].join('|') || NONE };
+      return { ...rest, names: [...new Set(list)].join('|') || NONE };
     },
-    touches: ({ definedTools }, { names }) =>
-      listOf(names).some((name) => definedTools.some((tool) => denies(name, tool))),
-    rule(trace, { names }) {
-      const edits = new Map<string, Edit[]>();
-      return {
-        before(turn) {
-          const key = `${turn.standing} ${turn.root}`;
-          if (!edits.has(key)) edits.set(key, editsOf(trace, turn, listOf(names)));
-          return edits.get(key);
-        },
-      };
-    },
+    touches: ({ definedTools }, { names, restores }) =>
+      restores !== undefined || listOf(names).some((name) => definedTools.some((tool) => denies(name, tool))),
+    rule: (trace, { names, restores }) =>
+      restores ? restoring(trace, listOf(names), listOf(restores)) : { before: dropping(trace, listOf(names)) },
     describe({ names }, { history }) {
       const list = listOf(names);
       const among = (tools: string[]): string[] => list.filter((name) => tools.some((tool) => denies(name, tool)));
@@ -84,6 +85,7 @@ export const dropTools: ClientSetting<{ names: string }> = {
     merge: (earlier, later) => ({
       names: [...new Set([earlier, later].flatMap(({ names }) => listOf(names || UNUSED)))].join('|'),
     }),
+    keys: [{ name: 'permissions.deny', watch }],
   },
 };
 
@@ -105,7 +107,69 @@ function unusedTools({ definedTools, calledTools }: Facts): string[] {
   return OPTIONAL_TOOLS.filter((tool) => had(tool) && !calledTools.includes(tool));
 }
 
-function editsOf({ standings, parts, turns }: Trace, turn: Turn, names: string[]): Edit[] {
+/** A denied tool leaves no trace of its size, so a request that sends the tools shows it: `main 4280 0`. */
+function watch({ to }: KeyChange): Watch<ToolOptions> {
+  const names = asList(to).map(String);
+  return {
+    label: `Drop ${names.length} ${names.length === 1 ? 'tool' : 'tools'}`,
+    shows({ trace }) {
+      const dropped = dropping(trace, names);
+      return (turn) => {
+        if (turn.standing < 0) return undefined;
+        const kind = kindOf(trace, turn);
+        const [front, end] = dropped(turn).map(
+          ({ tokens }) => Math.round(-tokens / SIZE_STEP_TOKENS) * SIZE_STEP_TOKENS,
+        );
+        return front === 0 && kind === 'main' ? ABSENT : `${kind} ${front} ${end}`;
+      };
+    },
+    // A subagent may never have had them.
+    follows: (value) => (value.startsWith('subagents') ? undefined : value === ABSENT),
+    inForce: ['request', 'went without them'],
+    against: ['request', 'still sent them'],
+    unseen: 'these transcripts do not record which tools were sent',
+    describe: (value) =>
+      value === ABSENT ? 'not sent' : `${sum(sizesIn(value), Number).toLocaleString('en-US')} tokens in each prompt`,
+    reverse(value, { before }) {
+      const [usual] = Object.keys(before)
+        .filter((each) => each.startsWith('subagents'))
+        .sort((a, b) => (before[b] ?? 0) - (before[a] ?? 0));
+      return { names: names.join('|'), restores: `${value}|${usual ?? ''}` };
+    },
+  };
+}
+
+function sizesIn(value: string): number[] {
+  return value.split(' ').slice(1).map(Number);
+}
+
+function restoring(trace: Trace, names: string[], restores: string[]): Rule {
+  const dropped = dropping(trace, names);
+  const editsFor = (kind: ThreadKind): Edit[] =>
+    sizesIn(restores.find((value) => value.startsWith(kind)) ?? '').map((tokens, at) => ({
+      kind: 'resize-standing',
+      tokens,
+      front: at === 0,
+    }));
+  const edits = { main: editsFor('main'), subagents: editsFor('subagents') };
+  return {
+    before: (turn) =>
+      isCompactionCall(trace, turn) || dropped(turn)[0]?.tokens ? undefined : edits[kindOf(trace, turn)],
+  };
+}
+
+/** What denying the tools takes out of each request: at its front, and at its end. */
+function dropping(trace: Trace, names: string[]): (turn: Turn) => ResizeStanding[] {
+  const edits = new Map<string, ResizeStanding[]>();
+  return (turn) => {
+    const key = `${turn.standing} ${turn.root}`;
+    const known = edits.get(key) ?? editsOf(trace, turn, names);
+    edits.set(key, known);
+    return known;
+  };
+}
+
+function editsOf({ standings, parts, turns }: Trace, turn: Turn, names: string[]): ResizeStanding[] {
   const tools = (standings[turn.standing] ?? []).flatMap(({ part, tokens }) =>
     parts[part]?.kind === 'tool' ? { name: parts[part].name, tokens } : [],
   );

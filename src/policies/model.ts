@@ -1,12 +1,25 @@
 // The same tokens at another model's rates. Whether that model would have done the same work, replay cannot tell.
 import { sum } from '../base/lists.ts';
-import type { ClientSetting } from '../policy-contract/lifecycle.ts';
+import { UsageError } from '../base/usage-error.ts';
+import type { ClientSetting, KeyChange, Watch } from '../policy-contract/lifecycle.ts';
 import type { Prices } from '../pricing/prices.ts';
 import { familyOf } from '../session/model.ts';
 import type { Edit } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
-import { modelOf, threadOf } from '../simulator/trace.ts';
-import { chosenModel, followsMain, modelMeant, mostUsed, standsFor, USUAL_MODELS } from './models.ts';
+import { kindOf, modelOf, type Turn, threadOf } from '../simulator/trace.ts';
+import {
+  chosenForSubagents,
+  chosenModel,
+  DEFAULT_MODEL,
+  followsMain,
+  followsSubagentModel,
+  modelMeant,
+  mostUsed,
+  onModel,
+  standsFor,
+  storedName,
+  USUAL_MODELS,
+} from './models.ts';
 
 type ModelOptions = {
   to: string;
@@ -14,6 +27,8 @@ type ModelOptions = {
   /** For the user's own default: its name in the settings, and the time from which the sessions had it. */
   chosen?: string;
   sinceMs?: number;
+  /** For a reverse: which subagents have a model of their own through the settings. */
+  spares?: 'none' | 'general' | 'all';
 };
 
 const STEPS_DOWN = [
@@ -29,7 +44,12 @@ export const model: ClientSetting<ModelOptions> = {
   about: 'A setting: the same work on another model. Its quality is not tested.',
   options: {
     to: { default: modelMeant('sonnet'), isModel: true, sweep: USUAL_MODELS, about: 'The model to use' },
-    from: { default: '', isModel: true, about: 'Only in place of this one. By default, of every dearer model.' },
+    from: {
+      default: '',
+      isModel: true,
+      keepsAlias: true,
+      about: 'Only in place of this one, or of a family such as fable. By default, of every dearer model.',
+    },
   },
   install: ({ to }) => ({ kind: 'settings', settings: { model: to } }),
   setting: {
@@ -39,14 +59,14 @@ export const model: ClientSetting<ModelOptions> = {
       sinceMs === undefined || Object.values(mainModels).some(({ firstMs }) => firstMs < sinceMs),
     rule(trace, options, prices) {
       const edits: Edit[] = [{ kind: 'set-model', model: modelMeant(options.to) }];
-      return {
-        before(turn) {
-          const { sinceMs } = options;
-          const reached =
-            sinceMs === undefined || ((turn.timeMs ?? sinceMs) < sinceMs && followsMain(threadOf(trace, turn)));
-          return reached && moves(modelOf(trace, turn), options, prices) ? edits : undefined;
-        },
+      const { sinceMs, spares } = options;
+      const reaches = (turn: Turn): boolean => {
+        const thread = threadOf(trace, turn);
+        if (spares)
+          return followsMain(thread) && (spares === 'none' || !followsSubagentModel(thread, spares === 'all'));
+        return sinceMs === undefined || ((turn.timeMs ?? sinceMs) < sinceMs && followsMain(thread));
       };
+      return { before: (turn) => (reaches(turn) && moves(modelOf(trace, turn), options, prices) ? edits : undefined) };
     },
     describe(options, { history, prices }) {
       const moved = modelsOf(history).filter((name) => moves(name, options, prices));
@@ -56,6 +76,10 @@ export const model: ClientSetting<ModelOptions> = {
       return {
         title: another ? `${to} throughout` : from && from !== to ? `${to}, not ${from}` : plain,
         catch: 'quality is not tested',
+        caution:
+          options.from === '' && isCheaper(mostUsed(history.modelTokens.main)[0] ?? '', options.to, prices)
+            ? 'Most of your work ran on a cheaper model. The estimate leaves it there, and on this one it would cost more.'
+            : undefined,
         basis: 'The same requests and output, with 1.29 times the tokens on models from 4.7 on as on earlier ones',
       };
     },
@@ -78,13 +102,54 @@ export const model: ClientSetting<ModelOptions> = {
       const chosen = chosenModel(settings);
       return chosen ? { to: modelMeant(chosen), chosen, sinceMs: settings.writtenMs ?? 0 } : undefined;
     },
+    // The setting has no `from`: it moves every session that starts on the default.
+    settle(options, { settings, history, prices }) {
+      const present = [chosenModel(settings), ...mostUsed(history.modelTokens.main), DEFAULT_MODEL].find(
+        (name) => name && prices.standardCard(modelMeant(name)).priced,
+      );
+      const cheaper =
+        options.from && [options.from, present].find((name) => name && isCheaper(name, options.to, prices));
+      if (!cheaper) return options;
+      throw new UsageError(
+        `This would move you from ${cheaper} to ${options.to}, which costs more, so nothing was changed. ` +
+          `The setting holds for every new session. If you mean that, apply model:to=${options.to} without from.`,
+      );
+    },
+    keys: [
+      {
+        name: 'model',
+        variables: { ANTHROPIC_MODEL: (variable, wanted) => modelMeant(variable) !== modelMeant(String(wanted)) },
+        watch,
+      },
+    ],
   },
 };
 
 function moves(name: string, { to, from, chosen }: ModelOptions, prices: Prices): boolean {
-  const [card, target] = [prices.standardCard(name), prices.standardCard(modelMeant(to))];
-  if (!card.priced || !target.priced || (chosen && standsFor(chosen, name))) return false;
-  return from === '' ? card.base.input > target.base.input : standsFor(from, name);
+  const priced = [name, modelMeant(to)].every((each) => prices.standardCard(each).priced);
+  if (!priced || (chosen && standsFor(chosen, name))) return false;
+  return from === '' ? isCheaper(to, name, prices) : standsFor(from, name);
+}
+
+function isCheaper(name: string, than: string, prices: Prices): boolean {
+  const [own, other] = [prices.standardCard(modelMeant(name)), prices.standardCard(modelMeant(than))];
+  return own.priced && own.base.input < other.base.input;
+}
+
+function watch({ to, env }: KeyChange, prices: Prices): Watch<ModelOptions> {
+  const [from, { chosen, force }] = [String(to), chosenForSubagents(env)];
+  const spares = chosen ? (force ? 'all' : 'general') : 'none';
+  return {
+    ...onModel(from, 'request'),
+    label: `Use ${modelMeant(from).replace('claude-', '')}`,
+    shows:
+      ({ trace }) =>
+      (turn) =>
+        kindOf(trace, turn) === 'main' ? storedName(modelOf(trace, turn), prices) : undefined,
+    unseen: 'there is no request in a main conversation',
+    describe: (value) => value,
+    reverse: (value) => (prices.standardCard(value).priced ? { to: value, from, spares } : undefined),
+  };
 }
 
 /**

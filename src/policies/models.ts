@@ -1,12 +1,14 @@
 // What the settings about models have in common.
 import { asText } from '../base/fields.ts';
-import type { UserSettings } from '../policy-contract/lifecycle.ts';
+import { isOn, type UserSettings, type Watch } from '../policy-contract/lifecycle.ts';
+import type { Prices } from '../pricing/prices.ts';
 import { canonicalModel, familyOf } from '../session/model.ts';
+import { COMPACTION_AGENT } from '../session/session.ts';
 import type { Facts } from '../simulator/facts.ts';
 import type { TracedThread } from '../simulator/trace.ts';
 
 /** What each alias means in Claude Code 2.1.358. */
-const ALIASES = new Map([
+export const ALIASES = new Map([
   ['haiku', 'claude-haiku-5-5'],
   ['sonnet', 'claude-sonnet-5-6'],
   ['opus', 'claude-opus-5-6'],
@@ -14,7 +16,7 @@ const ALIASES = new Map([
 ]);
 export const USUAL_MODELS = ['haiku', 'sonnet', 'opus'].map(modelMeant);
 export const DEFAULT_MODEL = modelMeant('opus');
-export const GENERAL_AGENTS = ['general-purpose', 'claude'];
+const GENERAL_AGENTS = ['general-purpose', 'claude'];
 const INHERITING_AGENTS = [...GENERAL_AGENTS, 'Explore', 'Plan'];
 
 /** The model that a name or an alias stands for today. */
@@ -23,7 +25,7 @@ export function modelMeant(name: string): string {
   return ALIASES.get(canonical) ?? canonical;
 }
 
-export function isAlias(name: string): boolean {
+function isAlias(name: string): boolean {
   return ALIASES.has(canonicalModel(name));
 }
 
@@ -38,14 +40,38 @@ export function chosenModel({ values, env }: UserSettings): string | undefined {
   return name && name !== 'default' ? name : undefined;
 }
 
-/** Whether it runs on the main conversation's model when nothing is set for subagents. */
-export function followsMain({ agentId, agentType = '', modelAsked }: TracedThread): boolean {
-  return agentId === undefined || isFork(agentType) || (INHERITING_AGENTS.includes(agentType) && !modelAsked);
+export function chosenForSubagents(env: UserSettings['env']): { chosen: string | undefined; force: boolean } {
+  const chosen = env.CLAUDE_CODE_SUBAGENT_MODEL;
+  return { chosen: (chosen !== 'inherit' && chosen) || undefined, force: isOn(env.CLAUDE_CODE_SUBAGENT_MODEL_FORCE) };
 }
 
-/** A fork of the conversation keeps its model, whatever is set. */
-export function isFork(agentType: string): boolean {
-  return agentType === 'fork';
+/** Whether it runs on the main conversation's model when nothing is set for subagents. */
+export function followsMain({ agentId, agentType = '', modelAsked, fork }: TracedThread): boolean {
+  return agentId === undefined || fork === true || (INHERITING_AGENTS.includes(agentType) && !modelAsked);
+}
+
+/** Whether the model for subagents moves it. A fork keeps its parent's, whatever is set. */
+export function followsSubagentModel(
+  { agentId, agentType = '', modelAsked, fork }: TracedThread,
+  force: boolean,
+): boolean {
+  if (agentId === undefined || agentType === COMPACTION_AGENT || fork) return false;
+  return force || (GENERAL_AGENTS.includes(agentType) && !modelAsked);
+}
+
+/** The name of a model with no price may hold an account's id. */
+export function storedName(model: string, prices: Prices): string {
+  return prices.standardCard(model).priced ? model : 'a model with no price';
+}
+
+/** How sessions show that requests run on a model. */
+export function onModel(name: string, noun: string): Pick<Watch, 'follows' | 'inForce' | 'against' | 'caveat'> {
+  return {
+    follows: (value) => standsFor(name, value),
+    inForce: [noun, `ran on ${name}`],
+    against: [noun, 'ran on another model'],
+    caveat: 'Quality is not tested.',
+  };
 }
 
 export function mostUsed(tokens: Facts['modelTokens']['main']): string[] {

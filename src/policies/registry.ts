@@ -1,5 +1,5 @@
 import type { PolicyDefinition } from '../policy-contract/define-policy.ts';
-import type { ClientSetting } from '../policy-contract/lifecycle.ts';
+import type { ClientSetting, SettingKey } from '../policy-contract/lifecycle.ts';
 import { cacheTtl } from './cache-ttl.ts';
 import { ceiling } from './ceiling.ts';
 import { clientUpdate } from './client-update.ts';
@@ -48,6 +48,13 @@ export const CLIENT_SETTINGS = BUILT_INS.filter((builtIn): builtIn is ClientSett
 
 export function findSetting(name: string): ClientSetting | undefined {
   return CLIENT_SETTINGS.find((setting) => setting.name === name);
+}
+
+/** The setting that writes a key, and the key whose change it belongs to. */
+export function findKey(name: string): { definition: ClientSetting; key: SettingKey } | undefined {
+  return CLIENT_SETTINGS.flatMap((definition) => definition.lifecycle.keys.map((key) => ({ definition, key }))).find(
+    ({ key }) => key.name === name || key.companions?.test(name),
+  );
 }
 
 export const DEFAULT_POLICIES: string[] = [

@@ -15,6 +15,8 @@ export interface OptionSpec<Value extends OptionValue = OptionValue> {
   bare?: boolean;
   /** It names a model, which must have a price. */
   isModel?: boolean;
+  /** An alias such as `fable` stands for every version of that model, and so is kept as it is. */
+  keepsAlias?: boolean;
   /** The values that `sweep` tries when given none. */
   sweep?: OptionValue[];
 }

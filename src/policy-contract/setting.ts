@@ -18,7 +18,10 @@ export interface Circumstances {
 export interface SettingNotes {
   /** A few words that a newcomer knows, such as "Compact at 200k". */
   title: string;
+  /** A few words, for a table's cell. */
   catch: string;
+  /** A sentence that whoever takes it up should read. */
+  caution?: string;
   /** What its figure rests on. */
   basis?: string;
   /** Why this history cannot tell what it saves. */

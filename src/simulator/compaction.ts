@@ -8,6 +8,9 @@ import type { Trace, Turn } from './trace.ts';
 // As Claude Code 2.1.358 sends them: the instruction to summarise, and the text around the summary.
 const INSTRUCTION_TOKENS = 1500;
 export const SUMMARY_FRAMING_TOKENS = 650;
+const MAX_REREAD_SHARE = 0.5;
+const RAPID_REQUESTS = 3;
+const MAX_RAPID_REFILLS = 3;
 
 /** The cost of the call that writes a summary, of a prompt of which `read` tokens are cached. */
 export function summaryCallUsd(meter: Meter, tokens: number, read: number, summaryTokens: number): number {
@@ -30,10 +33,19 @@ export function compactedTokens(
   return standing + edit.summaryTokens + SUMMARY_FRAMING_TOKENS + Math.max(0, request.tokens - before);
 }
 
-export function rereadingTurns({ rereadTokens, extraTurns }: Compact): InsertTurn[] {
-  return Array.from({ length: extraTurns }, () => ({
-    kind: 'insert-turn',
-    weight: 1,
-    tokens: rereadTokens / extraTurns,
-  }));
+/** The costs were measured where a summary dropped far more than was read again, so at most half of it comes back. */
+export function rereading(
+  { rereadTokens, extraTurns }: Compact,
+  droppedTokens: number,
+): { tokens: number; turns: InsertTurn[] } {
+  const tokens = Math.min(rereadTokens, droppedTokens * MAX_REREAD_SHARE);
+  const length = Math.ceil(tokens < rereadTokens ? (extraTurns * tokens) / rereadTokens : extraTurns);
+  return { tokens, turns: Array.from({ length }, () => ({ kind: 'insert-turn', weight: 1, tokens: tokens / length })) };
+}
+
+/** Counts a full context. The client stops at the third in a row that comes within two requests of a compaction. */
+export function thrashes(request: SimulatedRequest): boolean {
+  request.rapidRefills = request.sinceCompaction < RAPID_REQUESTS ? request.rapidRefills + 1 : 0;
+  request.thrashed ||= request.rapidRefills >= MAX_RAPID_REFILLS;
+  return request.rapidRefills >= MAX_RAPID_REFILLS;
 }

@@ -85,6 +85,8 @@ export type Edit =
 export interface ContextView {
   tokens: number;
   ttl: Ttl;
+  /** The client has stopped it, because it kept filling up right after a compaction. */
+  thrashed: boolean;
 }
 
 export interface Rule {

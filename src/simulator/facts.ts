@@ -7,6 +7,10 @@ export interface Facts {
   peakTokens: number;
   /** The largest prompt sent by a client from before today's default window. */
   olderClientPeakTokens: number;
+  /** The same on a model that today's client keeps to that window. */
+  uncappedPeakTokens: number;
+  /** The largest prompt with which a main conversation began. */
+  firstPromptTokens: number;
   autoCompactions: number;
   /** What each recorded compaction cost. */
   compactions: CompactionCosts[];
@@ -36,6 +40,8 @@ export function noFacts(): Facts {
   return {
     peakTokens: 0,
     olderClientPeakTokens: 0,
+    uncappedPeakTokens: 0,
+    firstPromptTokens: 0,
     autoCompactions: 0,
     compactions: [],
     requests: { main: { '5m': 0, '1h': 0, undated: 0 }, subagents: { '5m': 0, '1h': 0, undated: 0 } },
@@ -47,11 +53,12 @@ export function noFacts(): Facts {
   };
 }
 
+const LARGEST = ['peakTokens', 'olderClientPeakTokens', 'uncappedPeakTokens', 'firstPromptTokens'] as const;
+
 export function mergeFacts(all: Facts[]): Facts {
   const total = noFacts();
   for (const facts of all) {
-    total.peakTokens = Math.max(total.peakTokens, facts.peakTokens);
-    total.olderClientPeakTokens = Math.max(total.olderClientPeakTokens, facts.olderClientPeakTokens);
+    for (const key of LARGEST) total[key] = Math.max(total[key], facts[key]);
     total.autoCompactions += facts.autoCompactions;
     total.fastRequests += facts.fastRequests;
     for (const [model, span] of Object.entries(facts.mainModels)) widen(total.mainModels, model, span);

@@ -1,7 +1,7 @@
 import { sum } from '../base/lists.ts';
 import { costOf, type Prices, type RateCard } from '../pricing/prices.ts';
 import { noUsage, promptTokens } from '../session/usage.ts';
-import { compactedTokens, rereadingTurns, summaryCallUsd } from './compaction.ts';
+import { compactedTokens, rereading, summaryCallUsd, thrashes } from './compaction.ts';
 import type { Compact, InsertTurn, Rule, SideCall } from './edit.ts';
 import { editGatherer, leavesAlone, type TurnEdits } from './gather-edits.ts';
 import { Meter } from './meter.ts';
@@ -110,6 +110,9 @@ class Walk {
       endTokens: edits.endTokens,
       resizes: edits.resizes,
       partedAt: carried?.partedAt ?? -1,
+      sinceCompaction: (carried?.sinceCompaction ?? Infinity) + 1,
+      rapidRefills: carried?.rapidRefills ?? 0,
+      thrashed: parent?.thrashed ?? false,
       unneededTokens: carried?.unneededTokens ?? 0,
       unneededTurnsPerToken: carried?.unneededTurnsPerToken ?? 0,
     };
@@ -174,18 +177,20 @@ class Walk {
     const request = this.requests[index] as SimulatedRequest;
     const parent = this.requests[turn.parent] as SimulatedRequest;
     const tokens = compactedTokens(this.#trace, turn, request, parent.tokens, edit);
-    if (tokens + edit.rereadTokens >= request.tokens) return read;
+    if (tokens >= request.tokens || (!edit.early && thrashes(request))) return read;
+    const again = rereading(edit, request.tokens - tokens);
+    request.sinceCompaction = again.turns.length;
 
     const cached = edit.early ? parent.tokens : Math.min(read, this.#beforeNewestTurn(turn));
     request.deltaUsd += summaryCallUsd(meter, parent.tokens, cached, edit.summaryTokens);
     request.compaction = 'added';
     request.partedAt = index;
     request.unneededTokens = 0;
-    this.#resizeTo(request, tokens + (edit.extraTurns === 0 ? edit.rereadTokens : 0));
+    this.#resizeTo(request, tokens + (again.turns.length === 0 ? again.tokens : 0));
     const usesCache = turn.usage.input < promptTokens(turn.usage);
     // The summary's own call has just put the tools and system text in the cache.
     const warm = edit.early || !usesCache ? read : Infinity;
-    return this.#insertTurns(request, meter, rereadingTurns(edit), this.#prefixRead(turn, request, warm));
+    return this.#insertTurns(request, meter, again.turns, this.#prefixRead(turn, request, warm));
   }
 
   /** Starts anew with this turn's own prompt. False if that would not make room. */
@@ -226,7 +231,7 @@ class Walk {
     const request = this.requests[index] as SimulatedRequest;
     const parent = this.requests[turn.parent] as SimulatedRequest;
     const recordedBefore = promptTokens((this.#trace.turns[turn.parent] as Turn).usage);
-    const warm = (gapBefore(this.#trace, turn) ?? 0) <= TTL_MS[parent.ttl];
+    const warm = recorded.idle || (gapBefore(this.#trace, turn) ?? 0) <= TTL_MS[parent.ttl];
     const newest = parent.tokens - this.#beforeNewestTurn(turn);
     const callUsd = (tokens: number): number =>
       recorded.billed ? summaryCallUsd(meter, tokens, warm ? tokens - newest : 0, recorded.summaryTokens) : 0;

@@ -20,6 +20,9 @@ export interface SimulatedRequest extends ContextView {
   resizes: readonly Resize[];
   /** The turn at which this conversation last gained or lost a compaction, or -1. */
   partedAt: number;
+  /** Requests since its last added compaction, and how many of those in a row came too soon after the one before. */
+  sinceCompaction: number;
+  rapidRefills: number;
   /** Re-reading that a removed compaction caused, and that later turns have yet to shed. */
   unneededTokens: number;
   unneededTurnsPerToken: number;

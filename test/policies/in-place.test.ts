@@ -1,5 +1,6 @@
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { compareWhole } from '../../src/advice/compare.ts';
 import { isInPlace, partsInPlace, readUserSettings } from '../../src/policies/in-place.ts';
 import { choiceOf, parsePolicy } from '../../src/policies/parse-policy.ts';
 import { stackParts } from '../../src/policies/stack-parts.ts';
@@ -51,7 +52,7 @@ test.each([
 
 test('a file that the client ignores says why, and quotes nothing', () => {
   const why = (text) => readUserSettings(scratchFile('settings.json', text)).ignored;
-  expect(why('{"includeGitInstructions":"sk-1"}')).toBe('"includeGitInstructions" must be true or false');
+  expect(why('{"includeGitInstructions":"sk-1"}')).toBe('"includeGitInstructions" is not true or false');
   expect(why('{"a": sk-1}')).toBe('it is not valid JSON');
   expect([why(''), readUserSettings(`${scratch({})}/none.json`).ignored]).toEqual([undefined, undefined]);
 });
@@ -73,7 +74,7 @@ async function changeOf(parts, ...scripts) {
   const assessment = await assess(
     scratch(Object.fromEntries(scripts.map((each) => [`${each.id}.jsonl`, each.text()]))),
   );
-  return assessment.expected(await assessment.history.load(choiceOf(parts)));
+  return 0 - (await compareWhole(assessment, [], parts)).savingUsd;
 }
 
 const onDay = (day, model) => new Script({ id: `d${day}`, model, startMs: START_MS + day * DAY_MS }).turn();

@@ -55,6 +55,46 @@ test('a smaller window compacts once the context reaches it, less the reserve', 
   expect([await count(15), await count(16)]).toEqual([0, 1]);
 });
 
+test('a window that the standing prompt does not fit has no figure', async () => {
+  const script = growing(8, 10_000);
+  for (const { message } of script.rows) if (message.usage) message.usage.cache_read_input_tokens += 50_000;
+  const { policies } = await replay(script.file(), ['compact:window=100000', 'compact:window=150000']);
+  expect(policies[0]).toMatchObject({
+    savingUsd: null,
+    verdictReason: expect.stringMatching(/does not fit.*60k.*67k/),
+  });
+  expect(policies[1].notes[0]).toMatchObject({
+    catch: '1 more summary, 2 minutes',
+    caution: expect.stringContaining('CLAUDE.md'),
+  });
+});
+
+// The real client made three summaries and then stopped when one or two requests filled its window, and went on when three did.
+test.each([
+  [60_000, 3],
+  [20_000, 3],
+  [14_000, 5],
+])('with %i tokens a turn, the client stops thrashing or goes on', async (tokens, compactions) => {
+  const policy = 'compact:window=100000,summaryTokens=2000,rereadTokens=0,extraTurns=0';
+  const { policies } = await replay(growing(Math.min(17, 360_000 / tokens - 1), tokens).file(), [policy]);
+  expect(policies[0].extraCompactions).toBe(compactions);
+});
+
+test('at most half of what a summary dropped is read again', async () => {
+  const withRereading = (tokens) =>
+    changeOf(growing(6, 10_000), `compact:window=100000,summaryTokens=1350,extraTurns=0,rereadTokens=${tokens}`);
+  // The prompt of 70,000 becomes 10,000 + 2,000 + the newest 10,000, and what is read again is written to the cache.
+  expect((await withRereading(900_000)) - (await withRereading(0))).toBeCloseTo(24_000 * 5, 3);
+});
+
+test.each([
+  ['claude-opus-4-7', true],
+  ['claude-opus-4-6', false],
+])("today's client keeps %s to 400k unasked: %s", async (model, capped) => {
+  const { actual, baseline, policies } = await replay(growing(45, 10_000, { model }).file(), ['compact:window=400000']);
+  expect([baseline.costUsd !== actual.costUsd, policies[0].extraCompactions]).toEqual([capped, capped ? 0 : 1]);
+});
+
 test('a habit of compacting acts only before a break that outlasts the cache', async () => {
   const after = async (afterSeconds) => {
     const script = growing(16, 10_000).turn([], { afterSeconds, miss: afterSeconds > 300 });
@@ -110,4 +150,10 @@ test('drop-tools never picks a tool that the history called', () => {
     return dropTools.install(dropTools.setting.resolve({ names: '' }, { history })).settings.permissions.deny;
   };
   expect([denied(['Workflow']), denied(['Workflow', 'ListAgents'])]).toEqual([['ListAgents'], []]);
+});
+
+test('drop-tools with nothing to drop says so', async () => {
+  const script = new Script().row({ type: 'api-request-shape', shape: { tools: [{ name: 'Read' }] } }).turn();
+  const { policies } = await replay(script.file(), ['drop-tools']);
+  expect(policies[0]).toMatchObject({ verdict: null, notes: [{ label: 'Keep every tool' }] });
 });

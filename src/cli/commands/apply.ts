@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Assessment } from '../../advice/assess.ts';
 import { recommend } from '../../advice/recommend.ts';
 import { figuresBefore } from '../../applied/before.ts';
-import { changesFor, deniedTools, diffOf } from '../../applied/changes.ts';
-import { checkWritable, isLink, type Snapshot, settingsIn, takeSnapshot } from '../../applied/settings-file.ts';
+import { changesFor, diffOf } from '../../applied/changes.ts';
+import { checkObeyed, checkWritable, isLink, type Snapshot, takeSnapshot } from '../../applied/settings-file.ts';
+import { watchChange } from '../../applied/watch-change.ts';
 import { dayOf } from '../../base/days.ts';
 import { dataFolder } from '../../base/own-folders.ts';
 import { EXIT_USAGE, UsageError } from '../../base/usage-error.ts';
@@ -19,26 +19,30 @@ import {
   type ShownUndo,
   undoPage,
 } from '../../features/apply/apply-page.ts';
-import { findOverrides, managedFolderOn } from '../../features/apply/overrides.ts';
+import { findOverrides } from '../../features/apply/overrides.ts';
 import { checkApplicable, propose } from '../../features/apply/propose.ts';
+import { managedFolderOn } from '../../features/apply/ranked-files.ts';
 import { planUndo, pluginSteps, undo } from '../../features/apply/undo.ts';
-import { type PolicyChoice, parsePolicy } from '../../policies/parse-policy.ts';
+import { readUserSettings } from '../../policies/in-place.ts';
+import { parsePolicy } from '../../policies/parse-policy.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
+import { Prices } from '../../pricing/prices.ts';
+import type { Plan } from '../../record/plan.ts';
 import { selectsAll } from '../../record/selection.ts';
 import { counted } from '../../render/format.ts';
 import type { Page } from '../../render/page.ts';
 import { printable } from '../../render/printable.ts';
-import { currentProject, hasClaudeFolder, userFolders } from '../../user-hooks/project-files.ts';
-import { appliedRecord, scopeOf, userSettingsFile } from '../applied.ts';
+import { currentProject } from '../../user-hooks/project-files.ts';
+import { appliedRecord, scopeOf } from '../applied.ts';
 import { assessHistory } from '../assess-history.ts';
 import { confirm } from '../confirm.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { chooseOnePolicy, choosePolicies, makePlan } from '../make-plan.ts';
 import { packagePath } from '../package-path.ts';
 import { printResult } from '../print.ts';
+import { projectOfSettings, userSettingsFile } from '../user-settings.ts';
 
 interface ApplyFlags extends ReplayFlags {
-  settings?: string;
   out?: string;
   dryRun?: boolean;
   undo?: boolean;
@@ -50,7 +54,12 @@ interface Outcome {
   backup?: string | null;
   steps?: string[];
   lines: string[];
+  /** What was asked for could not be done. */
+  failed?: boolean;
 }
+
+const EXIT_UNSHOWN = 3;
+const RESTART = 'Restart any open Claude Code: it keeps the old values, even after /clear.';
 
 export async function run(paths: string[], flags: ApplyFlags): Promise<void> {
   if (!flags.undo) return runApply(paths, flags);
@@ -63,13 +72,15 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
   const given = flags.policy && chooseOnePolicy(flags, 'apply');
   if (given) checkApplicable(given);
   // Both fail before a long history is read.
-  settingsIn(takeSnapshot(scope.path));
+  checkObeyed(takeSnapshot(scope.path));
   record.read();
 
-  const assessment = await assess(paths, flags, given);
+  const plan = await makePlan(flags, given ? [given] : choosePolicies(flags, DEFAULT_POLICIES));
+  const assessment = await assess(paths, { ...flags, settings: scope.path }, plan);
+  const [user, prices] = [readUserSettings(scope.path, process.env), new Prices(plan.prices)];
   const advice = given || !assessment ? undefined : (await recommend(assessment, false)).recommendation;
   const choice = given ?? (advice?.policy ? parsePolicy(advice.policy) : undefined);
-  const proposal = choice && (await propose(choice, assessment));
+  const proposal = choice && (await propose(choice, assessment, user, prices));
   const file = takeSnapshot(scope.path);
   const settings = proposal?.settings ?? {};
   const changes = changesFor(file, settings);
@@ -86,11 +97,12 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
     demo: flags.demo === true,
     why: advice?.why ?? null,
     settings,
+    inPlace: proposal?.inPlace === true,
     forecast: proposal?.forecast ?? null,
     overrides: findOverrides(file.path, settings, {
       env: process.env,
       userFile: userSettingsFile(),
-      projects: [...new Set([currentProject(), ...projects])].filter(hasClaudeFolder),
+      projects: [process.cwd(), currentProject(), ...projects],
       managedFolder: managedFolderOn(process.platform),
     }),
     olderClient: !flags.demo && proposal?.olderClient === true,
@@ -100,20 +112,23 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
   await present(shown, assessment?.history.warnings.list() ?? [], flags, applyPage, async () => {
     if (!proposal || (changes.length === 0 && !proposal.plugin))
       return { status: 'nothing-to-do', lines: ['Nothing was changed.'] };
+    if (flags.demo && !scope.named && !flags.dryRun) return refuseDemo(flags);
     const refusal = await askFirst(shown, shown.overrides.map(overrideText), file, flags);
     if (refusal) return refusal;
+    const project = projectOfSettings(file.path);
+    const watched = changes.flatMap((change) => watchChange(change, changes, user, prices) ?? []);
     const { backup, steps } = await apply(record, {
       proposal,
       file,
       named: scope.named,
-      project: projectOf(file.path),
+      project,
       changes,
-      before: own ? figuresBefore(own, deniedTools(changes)) : null,
+      before: own ? await figuresBefore(own, project, watched) : null,
       pluginFolder,
       scriptsFolder: packagePath('dist/plugin'),
     });
     const lines = [
-      ...(changes.length > 0 ? ['Applied. It holds for the Claude Code sessions that you start from now on.'] : []),
+      ...(changes.length > 0 ? ['Applied.', RESTART] : []),
       ...(backup ? ['The file as it was:', `  ${backup}`] : []),
       ...(steps.length > 0 && changes.length > 0 ? [''] : []),
       ...steps,
@@ -125,26 +140,23 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
   });
 }
 
+function refuseDemo({ yes }: ApplyFlags): Outcome {
+  const lines = [
+    'Nothing was changed: the sample says nothing about your own work.',
+    'To try it on another file, name one with --settings.',
+  ];
+  return { status: 'not-confirmed', lines, failed: yes };
+}
+
 /** A policy that the user names can be applied on a machine that has no history yet. */
-async function assess(
-  paths: string[],
-  flags: ApplyFlags,
-  given: PolicyChoice | undefined,
-): Promise<Assessment | undefined> {
-  const plan = await makePlan(flags, given ? [given] : choosePolicies(flags, DEFAULT_POLICIES));
+async function assess(paths: string[], flags: ApplyFlags, plan: Plan): Promise<Assessment | undefined> {
   try {
     return await assessHistory(paths, flags, plan);
   } catch (error) {
-    if (error instanceof UsageError && given && paths.length === 0 && selectsAll(plan.selection)) return undefined;
+    if (error instanceof UsageError && flags.policy && paths.length === 0 && selectsAll(plan.selection))
+      return undefined;
     throw error;
   }
-}
-
-/** The repository whose own settings file this is. */
-function projectOf(path: string): string | null {
-  const folder = dirname(dirname(path));
-  const isRepository = basename(dirname(path)) === '.claude' && existsSync(join(folder, '.git'));
-  return isRepository && !userFolders().includes(dirname(path)) ? folder : null;
 }
 
 async function runUndo(flags: ApplyFlags): Promise<void> {
@@ -170,7 +182,16 @@ async function runUndo(flags: ApplyFlags): Promise<void> {
     await undo(record, undoing);
     const steps = pluginSteps(undoing);
     const earlier = `${counted(remaining.length, 'earlier apply', 'earlier applies')} left. Each --undo takes back the latest.`;
-    return { status: 'undone', steps, lines: ['Undone.', ...steps, ...(remaining.length > 0 ? [earlier] : [])] };
+    return {
+      status: 'undone',
+      steps,
+      lines: [
+        'Undone.',
+        ...(changes.length > 0 ? [RESTART] : []),
+        ...steps,
+        ...(remaining.length > 0 ? [earlier] : []),
+      ],
+    };
   });
 }
 
@@ -187,10 +208,13 @@ async function present<Model extends Shown>(
   act: () => Promise<Outcome>,
 ): Promise<void> {
   if (!flags.json) {
+    // A closed output ends the process with this code. Nothing has been changed by then, since the write is waited for.
+    if (!flags.dryRun) process.exitCode = EXIT_UNSHOWN;
     await printResult(shown, warnings, flags, pageOf);
-    process.stdout.write('\n');
+    if (await new Promise((done) => process.stdout.write('\n', done))) return;
   }
-  const { status, backup = null, steps = [], lines } = await act();
+  const { status, backup = null, steps = [], lines, failed } = await act();
+  process.exitCode = failed ? EXIT_USAGE : 0;
   if (flags.json) await printResult({ status, ...shown, backup, steps }, warnings, flags, pageOf);
   else writeLines(process.stdout, lines);
 }
@@ -212,7 +236,6 @@ async function askFirst(
   if (yes) return undefined;
   if (!process.stdin.isTTY) {
     process.stderr.write('hookreplay: there is no terminal to ask at. To go ahead without being asked, pass --yes.\n');
-    process.exitCode = EXIT_USAGE;
   } else {
     // Whoever is asked must see the change, also when the output goes elsewhere.
     if (json || !process.stdout.isTTY)
@@ -224,5 +247,5 @@ async function askFirst(
       ]);
     if (await confirm(action === 'apply' ? ' Make this change?' : ' Take it back?')) return undefined;
   }
-  return { status: 'not-confirmed', lines: ['Nothing was changed.'] };
+  return { status: 'not-confirmed', lines: ['Nothing was changed.'], failed: !process.stdin.isTTY };
 }

@@ -1,10 +1,8 @@
 import { Assessment } from '../../advice/assess.ts';
 import { inScope } from '../../applied/record.ts';
-import { settingsIn, takeSnapshot } from '../../applied/settings-file.ts';
-import type { Fields } from '../../base/fields.ts';
 import { UsageError } from '../../base/usage-error.ts';
-import { standingChanges } from '../../features/verify/standing-changes.ts';
-import { startOf, verify } from '../../features/verify/verify.ts';
+import { appliedMs, standingChanges } from '../../features/verify/standing-changes.ts';
+import { verify } from '../../features/verify/verify.ts';
 import { answerTo, verifyPage } from '../../features/verify/verify-page.ts';
 import { Prices } from '../../pricing/prices.ts';
 import type { Plan } from '../../record/plan.ts';
@@ -15,24 +13,15 @@ import { makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
 import { findTranscripts, readHistory } from '../read-history.ts';
 
-export async function run(paths: string[], flags: ReplayFlags & { settings?: string }): Promise<void> {
+export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   const plan = await makePlan(flags, []);
   const applications = inScope(appliedRecord().read(), scopeOf(flags));
-  const changes = standingChanges(applications, settingsNow, new Prices(plan.prices));
-  const assessment = changes.length > 0 ? await assessSince(startOf(changes), paths, flags, plan) : undefined;
+  const changes = standingChanges(applications, process.env, new Prices(plan.prices));
+  const assessment =
+    changes.length > 0 ? await assessSince(Math.min(...changes.map(appliedMs)), paths, flags, plan) : undefined;
   const verification = await verify(applications, changes, assessment);
   const warnings = assessment?.history.warnings.list() ?? [];
   await printResult({ ...verification, ...answerTo(verification) }, warnings, flags, verifyPage);
-}
-
-/** The sessions are the evidence, so a settings file that cannot be read does not stop it. */
-function settingsNow(path: string): Fields | undefined {
-  try {
-    return settingsIn(takeSnapshot(path));
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    return undefined;
-  }
 }
 
 /** Having no request since the change is an answer. A wrong path is a mistake. */

@@ -16,7 +16,11 @@ export function declareApply(program: Command): void {
     .option('--dry-run', 'show the change, and do not make it')
     .option('--yes', 'go ahead without asking')
     .addOption(new Option('--undo', 'take back the latest apply').conflicts(['policy', 'out', 'demo']))
-    .option('--json', 'print JSON');
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  hookreplay apply\n  hookreplay apply --policy compact:window=250000+cache-ttl:main=1h --dry-run\n  hookreplay apply --undo',
+    );
   withAssumptions(withJobs(withHistory(apply)));
   const verify = command(
     program,
@@ -25,6 +29,7 @@ export function declareApply(program: Command): void {
     () => import('../commands/verify.ts'),
   )
     .argument('[paths...]', "transcript files or folders (default: Claude Code's history)")
-    .option('--settings <file>', 'only the changes made to this file');
+    .option('--settings <file>', 'only the changes made to this file')
+    .addHelpText('after', '\nExample:\n  hookreplay verify');
   withOutput(withJobs(withSelection(verify)), true);
 }

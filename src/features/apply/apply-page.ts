@@ -25,6 +25,7 @@ export interface ShownApply extends Shown {
   /** Why the search recommends it, or nothing. Null with `--policy`. */
   why: string | null;
   settings: object;
+  inPlace: boolean;
   forecast: Forecast | null;
   overrides: Override[];
   byHand: string[];
@@ -40,8 +41,6 @@ export interface ShownUndo extends Shown {
 }
 
 const OLDER_CLIENT = 'Your latest session ran on an older Claude Code, which may ignore this. Run: claude update';
-const REPLACES =
-  'This replaces a value of yours. The estimate is against your past sessions, which may not have run with it.';
 const FILE_NOTES = { created: '  (a new file)', removed: '  (apply made it, so it goes)', edited: '', untouched: '' };
 
 function row(label: Text, text: Text): Section {
@@ -61,7 +60,7 @@ function fileRows({ path, linkedTo, file, diff }: Shown): Page {
 }
 
 export function applyPage(shown: ShownApply): Page {
-  const { policy, demo, why, settings, diff, plugin, forecast, overrides, byHand, olderClient } = shown;
+  const { policy, demo, why, settings, inPlace, diff, plugin, forecast, overrides, byHand, olderClient } = shown;
   const priced = forecast !== null && !forecast.unknown && forecast;
   const hasSettings = Object.keys(settings).length > 0;
   return [
@@ -73,10 +72,11 @@ export function applyPage(shown: ShownApply): Page {
     hasSettings && diff.length === 0 && row('Change', 'None: the file has these settings already.'),
     plugin !== null && row('Plugin', [`${plugin.policy}, written to `, code(plugin.folder)]),
     GAP,
-    policy !== null && row('Estimate', forecastText(forecast)),
+    inPlace && row('In place', ['Your settings have this already. To see if it worked: ', code('hookreplay verify')]),
+    policy !== null && !inPlace && row('Estimate', forecastText(forecast)),
     forecast !== null && forecast.catches.length > 0 && row('The catch', forecast.catches.join('; ')),
+    ...(forecast?.cautions ?? []).map((caution) => row('', caution)),
     priced && priced.savingUsd < 0 && row(toned('warn', 'Warning'), 'On your history this would have cost more.'),
-    priced && diff.some(({ sign }) => sign === '-') && row(toned('warn', 'Warning'), REPLACES),
     ...byHand.map((step) => row('By hand', step)),
     olderClient && row(toned('warn', 'Warning'), OLDER_CLIENT),
     ...overrides.map((each) => row(toned('warn', 'Warning'), overrideText(each))),
@@ -85,21 +85,24 @@ export function applyPage(shown: ShownApply): Page {
 
 function forecastText(forecast: Forecast | null): Text {
   if (!forecast) return dim('None: there is no history to try it on.');
-  const { costUsd, sessions, savingUsd, worstSavingUsd, unknown } = forecast;
+  const { costUsd, baselineUsd, sessions, savingUsd, worstSavingUsd, unknown } = forecast;
   if (unknown) return toned('warn', `None: ${unknown}.`);
+  const today =
+    money(baselineUsd) === money(costUsd)
+      ? ''
+      : `, or about ${money(baselineUsd)} with today's client and your settings`;
   return [
     savingInDollars(savingUsd),
-    ` (${percent(Math.abs(shareOf(savingUsd, costUsd)), 1)}) on ${counted(sessions, 'past session')} that cost ${money(costUsd)}; at worst, `,
+    ` (${percent(Math.abs(shareOf(savingUsd, baselineUsd)), 1)}) on ${counted(sessions, 'past session')} that cost ${money(costUsd)}${today}; at worst, `,
     savingInDollars(worstSavingUsd),
   ];
 }
 
-export function overrideText({ setting, by, path }: Override): string {
-  if (setting === null) return `Not checked for overrides. ${by}`;
+export function overrideText({ setting, by, path, model }: Override): string {
   const place = path ?? 'your environment';
   return by === setting
     ? `${place} sets ${setting} too, and overrides this.`
-    : `${by} in ${place} overrides ${setting}.`;
+    : `${by} in ${place} overrides ${setting}${model ? ` on ${model}` : ''}.`;
 }
 
 export function undoPage(shown: ShownUndo): Page {

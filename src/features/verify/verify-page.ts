@@ -1,3 +1,4 @@
+import { MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
 import { wordHole } from '../../pricing/holes.ts';
 import { counted, dayRange, money, percent, shareOf, usd } from '../../render/format.ts';
 import {
@@ -19,7 +20,7 @@ import {
 import { savingInDollars } from '../../render/saving.ts';
 import { LABEL_WIDTH } from '../../sections/report/headline.ts';
 import { quoteWord } from '../../shell/quote.ts';
-import { isSeen, isTooFew, MIN_REQUESTS, MIN_SESSIONS, type Verification, type VerifiedChange } from './verify.ts';
+import { isTooFew, type Verification, type VerifiedChange } from './verify.ts';
 
 export interface Answer {
   answer: string;
@@ -66,40 +67,46 @@ export function answerTo(verification: Verification): Answer {
   };
 }
 
-function findingInWords({ status, after, savingUsd, withoutUsd, changes }: Verification): string {
+function findingInWords({ status, after, savingUsd, withoutUsd, changes, notRestartedSessions }: Verification): string {
   const size = Math.abs(savingUsd ?? 0);
   const share = shareOf(size, withoutUsd ?? 0);
   const amount = `about ${money(size)} (${percent(share, share < 0.1 ? 1 : 0)})`;
   const effect = (savingUsd ?? 0) > 0 ? `saved ${amount}` : `cost ${amount} more`;
+  const restart =
+    notRestartedSessions > 0 ? ' Restart Claude Code: one that was open still runs on the old value.' : '';
   switch (status) {
     case 'nothing-applied':
       return 'There is nothing to verify: no change by apply is on record. To make one:';
     case 'saves':
-      return `It worked: it has ${effect}.`;
+      return `It worked: it has ${effect}. That is an estimate.`;
     case 'loses':
-      return `It did not work: it has ${effect}.`;
+      return `It did not work: it has ${effect}. That is an estimate.`;
     case 'no-difference':
-      return 'It has made no difference so far: under 1% of the bill.';
+      return changes.some(({ changed }) => changed === false) && !changes.some(({ changed }) => changed)
+        ? 'Nothing changed, so nothing was saved: the sessions before it ran the same way.'
+        : 'It has made no difference so far: under 1% of the bill.';
     case 'not-in-force':
       return 'It is not in force, so it has saved nothing.';
     case 'unknown':
-      if (savingUsd === null) return 'These sessions cannot tell what it saved.';
-      return isSeen(changes)
-        ? 'These sessions cannot tell: too many requests have no price or no token counts.'
-        : `These sessions do not show whether it is in force.${share > 0 ? ` If it is, it has ${effect}.` : ''}`;
+      if (changes.some((change) => change.status === 'unknown' && change.savingUsd === null))
+        return changes.some(({ lacksBefore }) => lacksBefore)
+          ? 'Cannot tell what it saved: no session from before the change shows what you had.'
+          : 'These sessions cannot tell what it saved.';
+      return 'These sessions cannot tell: too many requests have no price or no token counts.';
     case 'too-early': {
-      if (after.sessions === 0) return 'Too early to tell: no session has begun since the change.';
+      if (after.sessions === 0)
+        return `Too early to tell: no session has ${restart ? 'run with' : 'begun since'} the change.${restart}`;
       const few = isTooFew(after);
       const why = few
         ? `that takes ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests`
         : 'more sessions may turn it';
-      return `Too early to tell: ${why}.${share >= 0.0005 ? ` So far it has ${effect}.` : ''}`;
+      return `Too early to tell: ${why}.${share >= 0.0005 ? ` So far it has ${effect}.` : ''}${restart}`;
     }
   }
 }
 
 export function verifyPage(verification: Verification & Answer): Page {
-  const { status, appliedOn, after, changes, leftOutSessions, savingUsd, answer, step } = verification;
+  const { status, appliedOn, after, changes, savingUsd, answer, step } = verification;
   const counts = `${counted(after.sessions, 'session')} since ${appliedOn && dayRange(appliedOn, appliedOn)} · ${counted(after.requests, 'request')}`;
   return [
     { kind: 'title', text: 'hookreplay verify', detail: appliedOn ? counts : '' },
@@ -112,16 +119,27 @@ export function verifyPage(verification: Verification & Answer): Page {
     perRequest(verification),
     ...changes.flatMap(changeRows),
     GAP,
-    leftOutSessions > 0 &&
-      line(
-        dim(`Left out: ${counted(leftOutSessions, 'session')} that began before the change, or outside its project.`),
-      ),
+    ...leftOut(verification),
     savingUsd !== null &&
-      line(dim("Savings are simulated at API list prices. A subscription's limits may weigh requests differently.")),
+      line(
+        dim(
+          "What is in force is read from the transcripts. Savings are estimates, at API list prices; a subscription's limits may weigh requests differently.",
+        ),
+      ),
   ];
 }
 
-function bills({ after, withoutUsd, holes: [hole], estimated }: Verification): Section {
+function leftOut({ leftOutSessions, notRestartedSessions }: Verification): Page {
+  const reasons: [sessions: number, why: string][] = [
+    [leftOutSessions - notRestartedSessions, 'that began before the change, or outside its project'],
+    [notRestartedSessions, 'opened by /clear in a Claude Code that was not restarted'],
+  ];
+  return reasons.map(
+    ([sessions, why]) => sessions > 0 && line(dim(`Left out: ${counted(sessions, 'session')} ${why}.`)),
+  );
+}
+
+function bills({ after, withoutUsd, holes: [hole] }: Verification): Section {
   const largest = Math.max(after.costUsd, withoutUsd ?? 0);
   const figure = (label: string, costUsd: number, tone: Tone, note: Text): Figure => ({
     label,
@@ -131,7 +149,7 @@ function bills({ after, withoutUsd, holes: [hole], estimated }: Verification): S
     note,
   });
   const actual = hole ? toned('warn', `at least: ${wordHole(hole)}`) : dim('the sessions since');
-  const without = dim(`the same work, ${estimated ? 'estimated' : 'simulated'}`);
+  const without = dim('an estimate, for the same work');
   return figures(
     [
       figure('Actual', after.costUsd, 'accent', actual),
@@ -152,19 +170,19 @@ function perRequest({ before, after }: Verification): Section | false {
 }
 
 function changeRows(change: VerifiedChange): Page {
-  const { label, inForce, evidence, inSettings, savingUsd, worstSavingUsd, estimated, basis } = change;
-  const shown = savingUsd !== null && inForce !== 'no' && (inForce !== 'unseen' || savingUsd !== 0);
+  const { label, inForce, evidence, inSettings, savingUsd, worstSavingUsd, basis } = change;
+  const shown = savingUsd !== null && inForce !== 'no' && savingUsd !== 0;
   const ranges = shown && worstSavingUsd !== null && money(worstSavingUsd) !== money(savingUsd);
   const indented = (text: Text): Section => labelled('', text, 0);
   return [
     GAP,
     line([
       strong(label),
-      ...(shown ? ['  ', savingInDollars(savingUsd), estimated && dim(' (an estimate)')] : []),
+      ...(shown ? ['  ', savingInDollars(savingUsd), dim(' (an estimate)')] : []),
       ...(ranges ? [dim('; at worst, '), savingInDollars(worstSavingUsd)] : []),
     ]),
     indented([IN_FORCE[inForce], `: ${evidence}.`]),
     inSettings === false && indented(toned('warn', 'The settings file no longer has it.')),
-    inForce !== 'no' && (shown || inForce !== 'unseen') && indented(dim(basis)),
+    inForce !== 'no' && inForce !== 'unseen' && basis !== '' && indented(dim(basis)),
   ];
 }

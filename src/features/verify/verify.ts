@@ -1,15 +1,18 @@
 import type { Assessment } from '../../advice/assess.ts';
+import { MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
 import { unmeasuredCouldDecide, WORTHWHILE_SHARE } from '../../advice/verdict.ts';
+import { type Signs, totalOf } from '../../applied/evidence.ts';
 import type { Application } from '../../applied/record.ts';
 import { dayOf } from '../../base/days.ts';
 import { sum } from '../../base/lists.ts';
 import { addNumbers } from '../../base/number-trees.ts';
-import { OUTLOOKS } from '../../policy-contract/setting.ts';
 import { type HoleTotal, mergeHoles } from '../../pricing/holes.ts';
 import { type BillSums, noBillSums } from '../../record/tally-bill.ts';
-import { count, counted } from '../../render/format.ts';
-import { type SessionSince, SessionsSince } from './sessions-since.ts';
-import type { StandingChange } from './standing-changes.ts';
+import { type ChangeWords, changeWords } from './change-words.ts';
+import { creditFor, evidenceBefore } from './credit.ts';
+import { type SessionSince, sessionsSince } from './sessions-since.ts';
+import { appliedMs, PLUGIN, type StandingChange } from './standing-changes.ts';
+import { type Credits, type Saving, savingOf } from './without.ts';
 
 export type Finding = 'saves' | 'loses' | 'no-difference' | 'too-early' | 'not-in-force' | 'unknown';
 
@@ -20,21 +23,22 @@ export interface Period {
   costPerRequestUsd: number | null;
 }
 
-export interface VerifiedChange {
+export interface VerifiedChange extends ChangeWords {
   setting: string;
-  label: string;
   /** The apply that made it. */
   policy: string;
   appliedAt: string;
   inSettings: boolean | null;
   inForce: 'yes' | 'partly' | 'no' | 'unseen';
-  evidence: string;
+  /** Whether the sessions since differ in it from those before. Null where either show nothing. */
+  changed: boolean | null;
+  /** It is in force, and nothing shows what the sessions before it did. */
+  lacksBefore: boolean;
   /** What the sessions since would have cost more without this change alone. */
   savingUsd: number | null;
   worstSavingUsd: number | null;
-  /** It rests on figures that the sessions since do not hold. */
+  /** True wherever there is a saving: none is measured. */
   estimated: boolean;
-  basis: string;
   status: Finding;
   /** How many undos it takes to reach it. */
   undos: number;
@@ -46,8 +50,9 @@ export interface Verification {
   appliedOn: string | null;
   before: Period | null;
   after: Period;
-  /** Sessions that began before the change and went on after it, or that it does not count for. */
+  /** Sessions that began before the change, that it does not count for, or whose client was not restarted. */
   leftOutSessions: number;
+  notRestartedSessions: number;
   holes: HoleTotal[];
   /** The bill of the sessions since, with every change reversed. */
   withoutUsd: number | null;
@@ -57,64 +62,128 @@ export interface Verification {
   changes: VerifiedChange[];
 }
 
-export const MIN_SESSIONS = 3;
-export const MIN_REQUESTS = 100;
-
 /** `assessment` is undefined when there is no request since. */
 export async function verify(
   applications: Application[],
   changes: StandingChange[],
   assessment: Assessment | undefined,
 ): Promise<Verification> {
-  const since = assessment && (await SessionsSince.of(assessment, changes));
-  const sessions = since?.all ?? [];
-  const sums = billOf(sessions);
-  const rows = changes.map((change) => verifyChange(change, since, applications));
-  const simulated = changes.filter(isSimulated);
-  const total = since && sessions.length > 0 && simulated.length > 0 ? savingOf(since, simulated) : undefined;
-  const before = applications.find((each) => each.before)?.before;
-  const startMs = startOf(changes);
+  const all = assessment ? await sessionsSince(assessment, changes) : [];
+  const sessions = all.filter(({ shown, stale }) => shown.size > 0 && !stale);
+  const credits: Credits = assessment ? await creditsOf(assessment, changes, all) : new Map();
+  const price = async (some: StandingChange[], among: SessionSince[]): Promise<Saving | undefined> => {
+    const priced = some.filter((change) => isPriced(change, credits, among));
+    const credited = new Map([...credits].filter(([change]) => priced.includes(change)));
+    return assessment && priced.length > 0 ? savingOf(assessment, among, credited) : undefined;
+  };
+  const rows: VerifiedChange[] = [];
+  for (const change of changes) {
+    const own = sessions.filter(({ shown }) => shown.has(change));
+    const undos = applications.length - applications.indexOf(change.application);
+    rows.push({ ...verifyChange(change, own, credits, await price([change], own)), undos });
+  }
 
-  let status: Verification['status'] = total
-    ? findingOf(sessions, total.each)
-    : sessions.length > 0
-      ? 'unknown'
-      : 'too-early';
-  if (changes.length === 0) status = 'nothing-applied';
-  else if (rows.every((row) => row.status === 'not-in-force')) status = 'not-in-force';
-  else if (isVerdict(status) && !isSeen(rows)) status = 'unknown';
-  else if (status === 'no-difference' && rows.some((row) => row.status === 'too-early')) status = 'too-early';
+  // Changes that never acted add up to nothing, which must not stand in for one that cannot be priced.
+  const acted = changes.filter((change) => signsOf(change, sessions).inForce > 0);
+  const total = await price(acted.length > 0 ? acted : changes, sessions);
+  const sums = billOf(sessions);
+  const before = applications.find((each) => each.before)?.before;
   return {
-    status,
-    appliedOn: changes.length > 0 ? dayOf(startMs) : null,
+    status: changes.length === 0 ? 'nothing-applied' : overall(rows, sessions, total),
+    appliedOn: changes.length > 0 ? dayOf(Math.min(...changes.map(appliedMs))) : null,
     before: before ? periodOf(before, before.pricedRequests) : null,
     after: periodOf(sums, sums.requests - sums.unmeasuredRequests),
-    leftOutSessions: since?.leftOut ?? 0,
+    leftOutSessions: all.length - sessions.length,
+    notRestartedSessions: all.filter(({ stale }) => stale).length,
     holes: mergeHoles([...(assessment?.history.holesOfSearch ?? []), ...sessions.flatMap(({ bill }) => bill.holes)]),
     withoutUsd: total ? sums.costUsd + total.savingUsd : null,
     savingUsd: total?.savingUsd ?? null,
     worstSavingUsd: total?.worstSavingUsd ?? null,
-    estimated: simulated.some(({ lever }) => lever.estimated),
+    estimated: total !== undefined,
     changes: rows,
   };
 }
 
-/** When the earliest of them was made. */
-export function startOf(changes: StandingChange[]): number {
-  return Math.min(...changes.map(({ application }) => Date.parse(application.appliedAt)));
+/** Sessions of a client that was not restarted count here: leaving them out would itself change the mix. */
+async function creditsOf(assessment: Assessment, changes: StandingChange[], all: SessionSince[]): Promise<Credits> {
+  const credits: Credits = new Map();
+  for (const change of changes) {
+    const { watched } = change;
+    const before = watched && signsOf(change, all).inForce > 0 && (await evidenceBefore(assessment, change, watched));
+    const since = totalOf(all.map(({ shown }) => shown.get(change)?.tally ?? {}));
+    if (before) credits.set(change, creditFor(watched.watch, before, since));
+  }
+  return credits;
 }
 
-function isVerdict(status: Verification['status']): boolean {
-  return status === 'saves' || status === 'loses';
+/** One that never acted has saved nothing. One that did needs an earlier value that can be simulated. */
+function isPriced(change: StandingChange, credits: Credits, sessions: SessionSince[]): boolean {
+  const [reverse, credit] = [change.watched?.watch.reverse, credits.get(change)];
+  if (!reverse || sessions.length === 0) return false;
+  if (!credit) return signsOf(change, sessions).inForce === 0;
+  const { moved, before } = credit;
+  return moved.length === 0 || moved.some(([value]) => reverse(value, { before, others: {} }));
 }
 
-/** Whether the sessions show that any of them is in force. */
-export function isSeen(changes: VerifiedChange[]): boolean {
-  return changes.some(({ inForce }) => inForce === 'yes' || inForce === 'partly');
+function verifyChange(
+  change: StandingChange,
+  sessions: SessionSince[],
+  credits: Credits,
+  saving: Saving | undefined,
+): Omit<VerifiedChange, 'undos'> {
+  const { setting, application, inSettings } = change;
+  const [signs, credit] = [signsOf(change, sessions), credits.get(change)];
+  const inForce = signs.inForce > 0 ? (signs.against > 0 ? 'partly' : 'yes') : signs.against > 0 ? 'no' : 'unseen';
+  const changed = credit ? credit.moved.length > 0 : null;
+  let status: Finding = inForce === 'unseen' && isTooFew(billOf(sessions)) ? 'too-early' : 'unknown';
+  if (inForce === 'no') status = 'not-in-force';
+  else if (inForce === 'yes' && changed === false) status = 'no-difference';
+  else if (saving) status = findingOf(sessions, saving);
+  const savingUsd = saving?.savingUsd ?? forecastUsd(change, sessions);
+  return {
+    setting,
+    ...changeWords(change, sessions, signs, credit),
+    policy: application.policy,
+    appliedAt: application.appliedAt,
+    inSettings,
+    inForce,
+    changed,
+    lacksBefore: change.watched !== undefined && signs.inForce > 0 && !credit,
+    savingUsd,
+    worstSavingUsd: saving?.worstSavingUsd ?? null,
+    estimated: savingUsd !== null,
+    status,
+  };
 }
 
-function isSimulated({ lever }: StandingChange): boolean {
-  return lever.reverse !== undefined || lever.replays !== undefined;
+function overall(rows: VerifiedChange[], sessions: SessionSince[], total: Saving | undefined): Finding {
+  const statuses = new Set(rows.map(({ status }) => status));
+  if (statuses.size === 1 && (statuses.has('not-in-force') || rows.every(({ changed }) => changed === false)))
+    return [...statuses][0] as Finding;
+  if (!total) return statuses.has('unknown') ? 'unknown' : 'too-early';
+  const finding = findingOf(sessions, total);
+  if (finding !== 'no-difference') return finding;
+  if (statuses.has('too-early')) return 'too-early';
+  return rows.some(({ status, inForce }) => status === 'unknown' && inForce !== 'unseen') ? 'unknown' : finding;
+}
+
+/** A saving or a loss is called only on enough work, and only if no single session decides which it is. */
+function findingOf(sessions: SessionSince[], { savingUsd, each }: Saving): Finding {
+  const sums = billOf(sessions);
+  if (isTooFew(sums)) return 'too-early';
+  if (unmeasuredCouldDecide(sums, -Math.abs(savingUsd), -Math.abs(savingUsd))) return 'unknown';
+  if (Math.abs(savingUsd) < (sums.costUsd + savingUsd) * WORTHWHILE_SHARE) return 'no-difference';
+  if ([...each.values()].some((own) => (savingUsd - own) * savingUsd < 0)) return 'too-early';
+  return savingUsd > 0 ? 'saves' : 'loses';
+}
+
+export function isTooFew({ sessions, requests }: Pick<Period, 'sessions' | 'requests'>): boolean {
+  return sessions < MIN_SESSIONS || requests < MIN_REQUESTS;
+}
+
+function signsOf(change: StandingChange, sessions: SessionSince[]): Signs {
+  const count = (side: keyof Signs): number => sum(sessions, ({ shown }) => shown.get(change)?.[side] ?? 0);
+  return { inForce: count('inForce'), against: count('against') };
 }
 
 function billOf(sessions: SessionSince[]): BillSums {
@@ -125,79 +194,9 @@ function periodOf({ sessions, requests, costUsd }: Omit<Period, 'costPerRequestU
   return { sessions, requests, costUsd, costPerRequestUsd: pricedRequests > 0 ? costUsd / pricedRequests : null };
 }
 
-function savingOf(
-  since: SessionsSince,
-  changes: StandingChange[],
-): { each: number[]; savingUsd: number; worstSavingUsd: number } {
-  const each = since.savings(changes, 'measured');
-  const savingUsd = sum(each, Number);
-  const others = OUTLOOKS.map((outlook) => sum(since.savings(changes, outlook), Number));
-  return { each, savingUsd, worstSavingUsd: Math.min(savingUsd, ...others) };
-}
-
-export function isTooFew({ sessions, requests }: Pick<Period, 'sessions' | 'requests'>): boolean {
-  return sessions < MIN_SESSIONS || requests < MIN_REQUESTS;
-}
-
-/** A saving or a loss is called only on enough work, and only if no single session decides which it is. */
-function findingOf(sessions: SessionSince[], savings: number[]): Finding {
-  const sums = billOf(sessions);
-  const savingUsd = sum(savings, Number);
-  if (isTooFew(sums)) return 'too-early';
-  if (unmeasuredCouldDecide(sums, -Math.abs(savingUsd), -Math.abs(savingUsd))) return 'unknown';
-  if (Math.abs(savingUsd) < (sums.costUsd + savingUsd) * WORTHWHILE_SHARE) return 'no-difference';
-  if (savings.some((own) => (savingUsd - own) * savingUsd < 0)) return 'too-early';
-  return savingUsd > 0 ? 'saves' : 'loses';
-}
-
-function verifyChange(
-  change: StandingChange,
-  since: SessionsSince | undefined,
-  applications: Application[],
-): VerifiedChange {
-  const { lever, application, inSettings } = change;
-  const sessions = since?.all.filter(({ signs }) => signs.has(change)) ?? [];
-  const [pro, contra] = (['inForce', 'against'] as const).map((side) =>
-    sum(sessions, ({ signs }) => signs.get(change)?.[side] ?? 0),
-  ) as [number, number];
-  const inForce = pro > 0 ? (contra > 0 ? 'partly' : 'yes') : contra > 0 ? 'no' : 'unseen';
-  const words = [pro > 0 && lever.inForce(pro), contra > 0 && lever.notInForce(contra)].filter(Boolean).join(', but ');
-  const saving = since && sessions.length > 0 && isSimulated(change) ? savingOf(since, [change]) : undefined;
-
-  let status: Finding = saving
-    ? findingOf(sessions, saving.each)
-    : pro > 0 || !isTooFew(billOf(sessions))
-      ? 'unknown'
-      : 'too-early';
-  if (inForce === 'no') status = 'not-in-force';
-  else if (inForce === 'unseen' && isVerdict(status)) status = 'unknown';
-  return {
-    setting: lever.setting,
-    label: lever.label,
-    policy: application.policy,
-    appliedAt: application.appliedAt,
-    inSettings,
-    inForce,
-    evidence: words || (sessions.length > 0 ? lever.unseen : 'no session has begun since'),
-    savingUsd: saving?.savingUsd ?? forecastUsd(change, sessions),
-    worstSavingUsd: saving?.worstSavingUsd ?? null,
-    estimated: lever.estimated === true,
-    basis: lever.basis + (lever.compacts && since && pro > 0 ? costsBasis(since, application) : ''),
-    status,
-    undos: applications.length - applications.indexOf(application),
-  };
-}
-
-function costsBasis(since: SessionsSince, { compactionCosts }: Application): string {
-  const { rereadTokens, extraTurns } = since.costs('measured');
-  const origin = compactionCosts.rereadTokens === undefined ? 'as measured' : 'as you gave';
-  if (rereadTokens === 0) return ` Nothing was read again after a compaction, ${origin}.`;
-  return ` After a compaction the model read ${count(rereadTokens)} tokens again in ${counted(extraTurns, 'turn')}, ${origin}.`;
-}
-
 /** The plugin's expected share of the bill, on the sessions that ran with it. */
 function forecastUsd(change: StandingChange, sessions: SessionSince[]): number | null {
-  const share = change.lever.plugin?.savingShare ?? null;
-  const hooked = sessions.filter(({ signs }) => signs.get(change)?.inForce);
+  const share = change.setting === PLUGIN ? (change.application.plugin?.savingShare ?? null) : null;
+  const hooked = sessions.filter(({ shown }) => shown.get(change)?.inForce);
   return share === null || hooked.length === 0 ? null : (billOf(hooked).costUsd * share) / (1 - share);
 }

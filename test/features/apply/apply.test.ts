@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import {
   chmodSync,
+  chownSync,
   existsSync,
+  linkSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -14,9 +16,7 @@ import {
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { findOverrides } from '../../../src/features/apply/overrides.ts';
 import { ROOT, start } from '../../support/cli.ts';
-import { scratch } from '../../support/scratch.ts';
 import { bash, Script } from '../../support/session.ts';
 import { homeWith } from './home.ts';
 
@@ -33,10 +33,48 @@ describe('what it applies', () => {
     expect(settings.some(({ status }) => status === 'your-call')).toBe(true);
     const applied = await found.json(['apply', DEMO, '--yes']);
     expect(found.settings()).toEqual(recommendation.settings);
-    expect(found.settings()).toEqual({ autoCompactWindow: 200_000, promptCacheTtl: '5m' });
+    expect(found.settings()).toEqual({ autoCompactWindow: 250_000, promptCacheTtl: '5m' });
     expect(applied.forecast.savingUsd).toBeCloseTo(recommendation.savingUsd, 9);
+    expect(await found.json(['apply', DEMO, '--yes'])).toMatchObject({ status: 'nothing-to-do', policy: null });
     await passed.json([...recommendation.step.split(' ').slice(1), '--yes']);
     expect(passed.text()).toBe(found.text());
+  });
+
+  test('is in place where the settings amount to it, and is priced on top of those that differ', async () => {
+    const args = ['apply', DEMO, '--policy', 'compact', '--dry-run'];
+    const perModel = JSON.stringify({ modelSettings: { 'claude-opus-5-6': { autoCompactWindow: 200_000 } } });
+    expect(await homeWith(perModel).json(args)).toMatchObject({ inPlace: true, forecast: { savingUsd: 0 } });
+    expect((await homeWith('{"autoCompactWindow":200000}').cli(args)).stdout).toMatch(/In place.*hookreplay.*verify/s);
+    const [fromDefault, from250] = await Promise.all(
+      [homeWith(), homeWith('{"autoCompactWindow":250000}')].map((home) => home.json(args)),
+    );
+    const billWith = ({ forecast }) => forecast.baselineUsd - forecast.savingUsd;
+    expect(billWith(from250)).toBeCloseTo(billWith(fromDefault), 9);
+    expect(from250.forecast.baselineUsd).toBeLessThan(fromDefault.forecast.baselineUsd);
+    expect(fromDefault.forecast.cautions.join()).toContain('CLAUDE.md');
+  });
+
+  test.each([
+    ['{"model":"sonnet"}', 'claude-fable-5-2', 'model:from=fable,to=opus', 2],
+    ['{}', 'claude-sonnet-5-6', 'model:from=claude-fable-5-2,to=claude-opus-5-6', 2],
+    ['{"model":"opus"}', 'claude-opus-5-6', 'model:from=claude-haiku-4-5', 2],
+    ['{}', 'claude-fable-5-2', 'model:from=fable,to=opus', 0],
+  ])('is never a dearer model in place of another: %s on %s, %s', async (settings, model, policy, status) => {
+    const home = homeWith(settings);
+    const run = await home.cli(['apply', new Script({ model }).turn().file(), '--policy', policy, '--yes']);
+    expect([run.status, home.text() === settings]).toEqual([status, status === 2]);
+    expect(run.stderr.includes('costs more')).toBe(status === 2);
+  });
+
+  test('is an effort for the model that the user will be on', async () => {
+    const home = homeWith('{"model":"opus"}');
+    await home.apply('effort:level=high+model:to=sonnet');
+    const own = { effortLevel: 'high' };
+    expect(home.settings()).toEqual({
+      model: 'claude-sonnet-5-6',
+      ...own,
+      modelSettings: { 'claude-sonnet-5-6': own },
+    });
   });
 
   test('is nothing for a history with nothing to gain', async () => {
@@ -132,6 +170,23 @@ describe('asking', () => {
     expect([status, home.settings().autoCompactWindow]).toEqual([0, window]);
   });
 
+  test('the sample changes only a file that is named', async () => {
+    const home = homeWith(MINE);
+    const { status, stdout } = await home.cli(['apply', '--demo', '--yes']);
+    expect([status, home.text(), existsSync(home.data)]).toEqual([2, MINE, false]);
+    expect(stdout).toContain('--settings');
+    await home.json(['apply', '--demo', '--yes', '--settings', 'try.json']);
+    expect([home.text(), existsSync(join(home.home, 'try.json'))]).toEqual([MINE, true]);
+  });
+
+  test.each([[[]], [['--json']]])('with a closed output %j, it exits 0 only if it was applied', async (more) => {
+    const home = homeWith(MINE);
+    const child = start(['apply', '--policy', POLICY, '--yes', ...more], home.options());
+    child.stdout.destroy();
+    const [status] = await once(child, 'close');
+    expect([status, home.text() !== MINE]).toEqual(more.length > 0 ? [0, true] : [3, false]);
+  });
+
   test('a file that changed while the question was open is left alone', async () => {
     const home = homeWith(MINE);
     const child = start(['apply', '--policy', POLICY], home.options({ node: TERMINAL }));
@@ -177,7 +232,26 @@ describe('files as people save them', () => {
     expect([...state(), home.text()]).toEqual([true, 0o664, MINE]);
   });
 
+  test('a hard link, the owner and the group all stay', async () => {
+    const home = homeWith(MINE);
+    const other = join(home.home, 'dotfile.json');
+    linkSync(home.file, other);
+    await home.apply(POLICY);
+    expect(JSON.parse(readFileSync(other, 'utf8')).autoCompactWindow).toBe(200_000);
+    await home.undo();
+    expect([readFileSync(other, 'utf8'), statSync(home.file).nlink]).toEqual([MINE, 2]);
+    rmSync(other);
+    // Only root can give a file away.
+    if (process.getuid?.() !== 0) return;
+    chownSync(home.file, 1234, 5678);
+    await home.apply(POLICY);
+    expect(statSync(home.file)).toMatchObject({ uid: 1234, gid: 5678 });
+  });
+
   test.each([
+    ['{"includeGitInstructions": "hunter2"}', '"includeGitInstructions" is not true or false'],
+    ['{"hooks": {"PreToolUse": "x"}}', '"hooks.PreToolUse" is not a list'],
+    ['{"model": 5}', 'ignores the whole file'],
     ['{\n  // mine\n  "a": 1\n}', 'line 2, column 3: invalid comment token'],
     ['{\n  "a": "hunter2",\n}', 'line 3, column 1'],
     ['[]', 'does not hold a JSON object'],
@@ -289,40 +363,5 @@ describe('undo', () => {
       if (original) expect(readdirSync(dirname(home.file))).toEqual(['settings.json']);
     }
     expect(step).toBeGreaterThan(4);
-  });
-});
-
-describe('overrides', () => {
-  test("a variable, and the settings of a project in the history, are named without the variable's value", async () => {
-    const project = scratch({ '.claude/settings.local.json': '{"promptCacheTtl": "5m"}' });
-    const history = new Script({ cwd: project }).turn(bash('ls')).turn().file();
-    const args = ['apply', history, '--policy', 'compact+cache-ttl:main=1h', '--dry-run'];
-    const { overrides } = await homeWith().json(args, { env: { CLAUDE_CODE_AUTO_COMPACT_WINDOW: '300000' } });
-    expect(overrides).toEqual([
-      { setting: 'autoCompactWindow', by: 'CLAUDE_CODE_AUTO_COMPACT_WINDOW', path: null },
-      { setting: 'promptCacheTtl', by: 'promptCacheTtl', path: `${project}/.claude/settings.local.json` },
-    ]);
-  });
-
-  const wanted = { autoCompactWindow: 200_000, promptCacheTtl: '1h', env: { CLAUDE_CODE_SUBAGENT_MODEL: 'haiku' } };
-  test.each([
-    [{ CLAUDE_CODE_AUTO_COMPACT_WINDOW: '200k', FORCE_PROMPT_CACHING_5M: '0' }, {}, []],
-    // The client lets a settings file's `env` win over the shell's.
-    [{ CLAUDE_CODE_SUBAGENT_MODEL: 'opus' }, {}, []],
-    [{ FORCE_PROMPT_CACHING_5M: '1' }, {}, ['FORCE_PROMPT_CACHING_5M']],
-    [{}, { 'user.json': { env: { CLAUDE_CODE_PROMPT_CACHE_TTL: '5m' } } }, ['CLAUDE_CODE_PROMPT_CACHE_TTL']],
-    [{}, { 'user.json': { autoCompactWindow: 1, autoCompactEnabled: false } }, ['autoCompactEnabled']],
-    [{}, { 'user.json': { modelSettings: { m: { autoCompactWindow: 1 } } } }, ['modelSettings.m.autoCompactWindow']],
-    [{}, { 'p/.claude/settings.json': { promptCacheTtl: '1h' } }, []],
-    [
-      {},
-      { 'p/.claude/settings.json': { env: { CLAUDE_CODE_SUBAGENT_MODEL: 'x' } } },
-      ['env.CLAUDE_CODE_SUBAGENT_MODEL'],
-    ],
-    [{}, { 'managed/managed-settings.d/1.json': { autoCompactWindow: 1 } }, ['autoCompactWindow']],
-  ])('%j with %j', (env, files, names) => {
-    const root = scratch(Object.fromEntries(Object.entries(files).map(([name, json]) => [name, JSON.stringify(json)])));
-    const around = { env, userFile: `${root}/user.json`, projects: [`${root}/p`], managedFolder: `${root}/managed` };
-    expect(findOverrides(around.userFile, wanted, around).map(({ by }) => by)).toEqual(names);
   });
 });

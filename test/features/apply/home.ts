@@ -3,6 +3,20 @@ import { join } from 'node:path';
 import { cli, json } from '../../support/cli.ts';
 import { scratch } from '../../support/scratch.ts';
 
+/** A history of these scripts. A subagent's is of the type `agentType`. */
+export function folderOf(scripts) {
+  const files = scripts.flatMap((script) => {
+    if (!script.agentId) return [[`${script.id}.jsonl`, script.text()]];
+    const name = `${script.id}/subagents/agent-${script.agentId}`;
+    const meta = { agentType: script.agentType ?? 'general-purpose', toolUseId: script.toolUseId };
+    return [
+      [`${name}.jsonl`, script.text()],
+      [`${name}.meta.json`, JSON.stringify(meta)],
+    ];
+  });
+  return scratch(Object.fromEntries(files));
+}
+
 /** A scratch home that several commands share. */
 export function homeWith(settings, files = {}) {
   const home = scratch({ ...(settings !== undefined && { '.claude/settings.json': settings }), ...files });

@@ -4,7 +4,7 @@ import { bash, Script } from '../../support/session.ts';
 import { homeWith } from './home.ts';
 
 // Users keep this file across updates. If this test has to change, so has the version, and the old one must still be read.
-test('version 1 of the record, which holds no transcript text and no other setting', async () => {
+test('version 2 of the record, which holds no transcript text and no other setting', async () => {
   const home = homeWith('{"promptCacheTtl":"5m","env":{"TOKEN":"hunter2"}}');
   const history = new Script()
     .turn(bash('cat secret-plan', 'secret', { tokens: 900 }))
@@ -13,7 +13,7 @@ test('version 1 of the record, which holds no transcript text and no other setti
   const policy = 'cache-ttl:main=1h+compact:extraTurns=2+drop-tools:names=Workflow+curator-plus';
   await home.apply(policy, history);
   expect(home.record()).toEqual({
-    version: 1,
+    version: 2,
     applied: [
       {
         id: expect.stringMatching(/^[\da-f-]{36}$/),
@@ -39,8 +39,7 @@ test('version 1 of the record, which holds no transcript text and no other setti
           sessions: 1,
           requests: 2,
           pricedRequests: 2,
-          main: { ttl: '5m', model: 'claude-opus-5-5', toolTokens: null },
-          subagents: { ttl: null, model: null, toolTokens: null },
+          seen: { promptCacheTtl: { '5m': 2 }, autoCompactWindow: {}, 'permissions.deny': {} },
         },
       },
     ],
@@ -48,7 +47,7 @@ test('version 1 of the record, which holds no transcript text and no other setti
 });
 
 test.each([
-  ['{"version": 2, "applied": {}}', 'from a newer hookreplay'],
+  ['{"version": 3, "applied": {}}', 'from a newer hookreplay'],
   ['{"version": 1, "applied": [{', 'Move it away'],
 ])('a record of %s stops every command, and is not written over', async (content, message) => {
   const home = homeWith('{}');

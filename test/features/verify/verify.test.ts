@@ -1,8 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { scratch } from '../../support/scratch.ts';
 import { bash, recorded, Script, START_MS } from '../../support/session.ts';
-import { homeWith } from '../apply/home.ts';
+import { folderOf, homeWith } from '../apply/home.ts';
 
 const DAY_MS = 86_400_000;
 const APPLIED_MS = START_MS - DAY_MS;
@@ -16,10 +15,6 @@ function sessions(count, { requests = 40, afterSeconds = 10, day = 0, ...options
     for (let made = 0; made < requests; made++) script.turn([], { afterSeconds });
     return script;
   });
-}
-
-function folderOf(scripts) {
-  return scratch(Object.fromEntries(scripts.map((script) => [`${script.id}.jsonl`, script.text()])));
 }
 
 async function applied(policy, { settings = undefined, before = sessions(1, { day: -9 }) } = {}) {
@@ -66,9 +61,9 @@ describe('the answer', () => {
     expect(result.savingUsd).toBeCloseTo((3 * (READ * 4.8 - WRITTEN * 3)) / 1e6, 9);
     expect(result.before.costPerRequestUsd).toBeCloseTo((WRITTEN * 5 + READ * 0.2 + 4000 * 20) / 40e6, 9);
     expect(result.after.costPerRequestUsd).toBeCloseTo((WRITTEN * 8 + READ * 0.2 + 4000 * 20) / 40e6, 9);
-    expect(result).toMatchObject({ status: 'saves', step: null, estimated: false });
+    expect(result).toMatchObject({ status: 'saves', step: null, estimated: true });
     const { stdout } = await home.cli(['verify', since]);
-    expect(stdout).toContain('It worked: it has saved about $6.56 (89%).');
+    expect(stdout).toContain('It worked: it has saved about $6.56 (89%). That is an estimate.');
     expect(stdout).toContain('In force: 120 requests wrote a 1-hour cache.');
   });
 
@@ -133,25 +128,21 @@ describe('the answer', () => {
 describe('evidence', () => {
   const large = new Script().turn(bash('ls', 'x', { tokens: 250_000 })).idle(2);
   const smallWindow = new Script({ model: 'claude-opus-4-5' }).turn(bash('ls', 'x', { tokens: 175_000 })).idle(2);
+  const noisy = new Script().turn(bash('make', 'line\n'.repeat(4000))).turn();
   const withTool = new Script()
     .row({ type: 'api-request-shape', shape: { system: 'Work.', tools: [{ name: 'Workflow', description: 'Runs.' }] } })
     .idle(2);
 
   test.each([
     [HOUR_CACHE, sessions(1), 'no', '40 requests wrote a 5-minute cache'],
-    ['compact', [large], 'no', 'this window compacts at about 167k tokens, and 2 requests did not fit that'],
+    ['compact', [large], 'no', '1 conversation did not compact at about 167k tokens'],
     ['compact', sessions(1), 'unseen', UNSEEN_WINDOW],
     // This model's own window is 200k, so the setting changes nothing for it.
     ['compact', [smallWindow], 'unseen', UNSEEN_WINDOW],
     ['model', sessions(1), 'no', '40 requests ran on another model'],
     ['drop-tools', [withTool], 'no', '2 requests still sent them'],
     ['subagent-model', sessions(1), 'unseen', 'no subagent that it moves has run'],
-    [
-      'output-limit',
-      [new Script().turn(bash('make', 'line\n'.repeat(4000))).turn()],
-      'no',
-      '1 output did not follow the cap',
-    ],
+    ['output-limit', [noisy], 'no', '1 output did not follow the cap'],
   ])('%s saves nothing where it did nothing (%#)', async (policy, since, inForce, evidence) => {
     const result = await (await applied(policy)).json(['verify', folderOf(since)]);
     expect(result.changes).toMatchObject([{ inForce, evidence, savingUsd: expect.closeTo(0, 9) }]);
@@ -168,34 +159,27 @@ describe('evidence', () => {
   });
 
   test.each([
-    ['output-limit', 'output-limit', /^the cap decided/],
+    ['output-limit', 'output-limit', /^1 output followed the cap/],
     ['haiku-shunt', 'plugin-window', /^1 session ran with the plugin/],
   ])('of %s in a recording of the real client', async (policy, recording, evidence) => {
-    const result = await (await applied(policy)).json(['verify', recorded(recording)]);
+    const result = await (await applied(policy, { before: [noisy] })).json(['verify', recorded(recording)]);
     expect(result.changes).toMatchObject([
       { inForce: 'yes', estimated: true, evidence: expect.stringMatching(evidence) },
     ]);
     // A plugin's figure is only a forecast, so it gives no total.
     expect(result.savingUsd === null).toBe(policy === 'haiku-shunt');
   });
-
-  test('dropped tools are estimated from their usual size when there was no history', async () => {
-    const folder = recorded('applied-settings');
-    const result = await (await applied('drop-tools', { before: [] })).json(['verify', folder]);
-    // Their 14,886 characters, at 3.5 a token.
-    expect(result.changes[0].basis).toContain('4,253 tokens more in each prompt, their usual size');
-    expect([result.before, result.savingUsd > 0]).toEqual([null, true]);
-  });
 });
 
 describe('several applies', () => {
-  test('each counts from its own time, and a key set twice is compared with its first value', async () => {
+  test('each counts from its own time, and a key set twice stands once', async () => {
     const home = homeWith('{"autoCompactWindow": 500000}');
-    for (const policy of ['compact', HOUR_CACHE, 'compact:window=300000']) await home.apply(policy);
+    const before = folderOf(sessions(1, { day: -9 }));
+    for (const policy of ['compact', HOUR_CACHE, 'compact:window=300000']) await home.apply(policy, before);
     home.backdate(APPLIED_MS, APPLIED_MS, START_MS + DAY_MS / 2);
     const { changes } = await home.json(['verify', folderOf(sessions(3, { ttl: '1h' }))]);
     expect(changes).toMatchObject([
-      { label: 'Compact at 300k', basis: 'Compared with your earlier window of 500k.', undos: 1 },
+      { label: 'Compact at 300k', undos: 1 },
       { label: 'Use a 1-hour cache', status: 'loses', undos: 2, estimated: true },
     ]);
   });

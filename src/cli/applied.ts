@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { AppliedRecord, type Scope } from '../applied/record.ts';
 import { dataFolder } from '../base/own-folders.ts';
-import { userSettingsFile } from './user-settings.ts';
+import { userSettingsFile } from '../setup/user-settings.ts';
 
 export function appliedRecord(): AppliedRecord {
   return new AppliedRecord(dataFolder());

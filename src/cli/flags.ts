@@ -1,32 +1,15 @@
 import { type Command, Option } from 'commander';
 import { SUMMARY_COST_USD } from '../record/plan.ts';
-import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
+import type { Asked, Audience } from '../setup/asked.ts';
+import { DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
 import { decimal, existingFile, repeated, wholeNumber } from './flag-values.ts';
-import { type HookFlags, withHookFlags } from './hook-flags.ts';
+import { withHookFlags } from './hook-flags.ts';
 
-export interface OutputFlags {
+export interface OutputFlags extends Audience {
   json?: boolean;
-  markdown?: boolean;
-  html?: string;
-  redact?: boolean;
-  titles?: boolean;
 }
 
-export interface ReplayFlags extends OutputFlags, HookFlags, Partial<Assumptions> {
-  since?: string;
-  until?: string;
-  last?: string;
-  timezone?: string;
-  project?: string;
-  session?: string;
-  prices?: string;
-  demo?: boolean;
-  jobs?: number;
-  cache?: boolean;
-  policy?: string[];
-  pageShare?: number;
-  summaryCost?: number;
-  settings?: string;
+export interface ReplayFlags extends OutputFlags, Asked {
   top?: number;
 }
 

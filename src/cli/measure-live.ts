@@ -6,8 +6,9 @@ import { Prices } from '../pricing/prices.ts';
 import type { Plan } from '../record/plan.ts';
 import { bytes, count, counted, usd } from '../render/format.ts';
 import { printable } from '../render/printable.ts';
-import { confirm } from './confirm.ts';
-import { readHistory, type Transcripts } from './read-history.ts';
+import { confirm } from '../setup/confirm.ts';
+import type { Transcripts } from '../setup/open-history.ts';
+import { readHistory } from './read-history.ts';
 
 export interface LiveFlags {
   sample?: number;

@@ -6,8 +6,8 @@ import { loadScreens } from '../render/load-screens.ts';
 import { toMarkdown } from '../render/markdown.ts';
 import { fold, type Page } from '../render/page.ts';
 import { printable, printableJson } from '../render/printable.ts';
+import { placeWarnings, scrubFor } from '../setup/privacy.ts';
 import type { OutputFlags, ReplayFlags } from './flags.ts';
-import { scrubFor } from './privacy.ts';
 import { checkHtmlFile, writeHtml } from './write-html.ts';
 
 const MIN_COLUMNS = 40;
@@ -29,14 +29,6 @@ async function printPage(page: Page): Promise<void> {
   const { renderScreen } = await loadScreens();
   const columns = Math.max(MIN_COLUMNS, process.stdout.columns || Math.floor(Number(process.env.COLUMNS)) || 80);
   process.stdout.write(renderScreen(page, Math.min(columns, 1000), usesColour()));
-}
-
-/** Warnings as they are shown: redacted if need be, each with its first place. */
-export async function placeWarnings(warnings: Warning[], flags: OutputFlags): Promise<Warning[]> {
-  return (await scrubFor(warnings, flags)).map((warning) => ({
-    ...warning,
-    message: `${warning.message}: ${warning.sources[0]}`,
-  }));
 }
 
 function warningNotes(placed: Warning[]): Page {

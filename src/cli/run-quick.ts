@@ -2,10 +2,10 @@ import { Warnings } from '../base/warnings.ts';
 import { quickReport } from '../features/quick/quick.ts';
 import { type QuickView, quickPage } from '../features/quick/quick-page.ts';
 import type { Plan } from '../record/plan.ts';
+import { findTranscripts } from '../setup/open-history.ts';
 import { failIfNeverRan } from './assess-history.ts';
 import type { ReplayFlags } from './flags.ts';
 import { printResult } from './print.ts';
-import { findTranscripts } from './read-history.ts';
 import type { QuickFlags } from './usage/quick.ts';
 
 const CALLS_LISTED = 3;

@@ -4,8 +4,8 @@ import type { AuditReport } from '../breakdown/audit-report.ts';
 import { sharePage } from '../features/share/share-page.ts';
 import { buildSharedReport } from '../features/share/shared-report.ts';
 import type { Page } from '../render/page.ts';
+import { scrubFor } from '../setup/privacy.ts';
 import type { OutputFlags } from './flags.ts';
-import { scrubFor } from './privacy.ts';
 
 /** The page of `--html`, for `printResult`. It shows more than the command's own result, and is scrubbed as a whole. */
 export async function pageToShare(

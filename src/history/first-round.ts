@@ -39,7 +39,7 @@ class FirstRound {
 
   async price(session: StoredSession): Promise<void> {
     for (const price of this.#named) price(session);
-    for (const definition of this.reading.searches ? BUILT_INS : []) {
+    for (const definition of this.reading.plan.searches ? BUILT_INS : []) {
       // What a compaction costs is measured on the whole history.
       if (definition.setting?.replacesBaseline) continue;
       for (const options of definition.setting?.candidates?.(session.head.facts, this.reading.prices) ?? []) {

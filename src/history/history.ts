@@ -10,7 +10,7 @@ import type { SessionStore, StoreOptions } from './session-store.ts';
 import type { StoredSession } from './stored-session.ts';
 
 /** What a command will ask of the sessions. Commands are parsed unless it says otherwise. */
-export type Needs = Pick<Reading, 'collector' | 'args' | 'withCommands' | 'searches'>;
+export type Needs = Pick<Reading, 'collector' | 'args' | 'withCommands'>;
 
 export type HistoryOptions = StoreOptions & Needs;
 

@@ -45,7 +45,7 @@ async function readSelected(
   plan: Plan,
   warnings: Warnings,
   shelf: Shelf,
-  { collector, args, withCommands = true, searches }: HistoryOptions,
+  { collector, args, withCommands = true }: HistoryOptions,
 ): Promise<History> {
   const { store, loader } = shelf;
   const holes = holesOfSearch(warnings.list());
@@ -58,7 +58,7 @@ async function readSelected(
   const prices = new Prices(plan.prices);
   const policies = [...named, ...stacked];
   const parses = withCommands || policies.some(({ outcomesKey }) => outcomesKey !== undefined);
-  const reading: Reading = { plan, prices, policies, collector, args, withCommands: parses, searches };
+  const reading: Reading = { plan, prices, policies, collector, args, withCommands: parses };
 
   const { sinceMs } = plan.selection;
   const all = groupFiles(files);

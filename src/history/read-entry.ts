@@ -25,8 +25,6 @@ export interface Reading {
   args?: unknown;
   /** Parse commands and follow files. No policy can judge calls without that, and no setting needs it. */
   withCommands?: boolean;
-  /** The command will search for the best settings. */
-  searches?: boolean;
 }
 
 /** A session just read. Its entry is JSON, which crosses threads quicker than objects and is smaller when parsed. */

@@ -95,14 +95,14 @@ export async function readBatch(batch: SessionFiles[], reading: Reading): Promis
 }
 
 async function poolFor(
-  { plan, policies, collector, args, withCommands, searches }: Reading,
+  { plan, policies, collector, args, withCommands }: Reading,
   workers: number,
   options: ReadOptions,
 ): Promise<WorkerPool | undefined> {
   const choices = policies.map(({ choice }) => choice);
   if (options.workerScript === undefined || ![...plan.policies, ...choices].every(crossesThreads)) return undefined;
   options.onThreads?.(true);
-  const setup = { plan, choices, collector: collector?.name, args, withCommands, searches };
+  const setup = { plan, choices, collector: collector?.name, args, withCommands };
   return (await import('./worker-pool.ts')).startPool(options.workerScript, workers, setup, options.workerFlags);
 }
 

@@ -10,7 +10,6 @@ export interface WorkerSetup {
   collector: string | undefined;
   args: unknown;
   withCommands: boolean | undefined;
-  searches: boolean | undefined;
 }
 
 export interface WorkerPool {

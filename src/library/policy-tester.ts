@@ -7,14 +7,14 @@ import { readCaseFile } from '../cases/case-file.ts';
 import { CaseRunner } from '../cases/case-runner.ts';
 import type { CaseRun } from '../cases/run-case.ts';
 import { starterCases } from '../cases/starter.ts';
-import { makePlan } from '../cli/make-plan.ts';
 import { judge, type PlacedCase } from '../features/test/test-cases.ts';
 import { cautions, explainFailure, titleOf } from '../features/test/test-report.ts';
 import { type PolicyChoice, withOptions } from '../policies/parse-policy.ts';
+import { makePlan } from '../setup/make-plan.ts';
+import { checkKeys, HOOK_OPTIONS } from './check-options.ts';
 import { choosePolicy, type PolicyInput } from './choose-policy.ts';
 import type { TestCase, TesterOptions, Tests } from './tester-options.ts';
 import { asTestCall, OPTIONS, toCase } from './to-case.ts';
-import { checkKeys, HOOK_OPTIONS, toFlags } from './to-flags.ts';
 
 type Test = PlacedCase & Pick<TestCase, 'options' | 'reason' | 'message'> & { title: string };
 
@@ -54,7 +54,7 @@ export class PolicyTester {
     const cases = groups.flatMap(([, members]) => members.map((test) => test.case));
     const warnings = new Warnings();
     const runnerOf = async (chosen: PolicyChoice): Promise<CaseRunner> =>
-      new CaseRunner(chosen, await makePlan({ ...toFlags(hooks), testing: true }, [chosen]), warnings, cases);
+      new CaseRunner(chosen, await makePlan({ ...hooks, testing: true }, [chosen]), warnings, cases);
     let usual: Promise<CaseRunner> | undefined;
     const said = new Set<string>();
     const runTest = async (test: Test): Promise<void> => {

@@ -32,6 +32,10 @@ export interface ReplayOptions extends HookOptions {
   session?: string;
   /** A JSON file that adds to or overrides the built-in prices. */
   prices?: string;
+  /** Count savings on top of this settings.json. By default the user's own for their own history, else none. */
+  settings?: string;
+  /** What each added summary must save, in dollars, before a smaller window is advised. */
+  summaryCost?: number;
   /** Replace commands, paths and project names with stable labels. */
   redact?: boolean;
   /** Use and update the command's disk cache. Off by default. */

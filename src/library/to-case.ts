@@ -4,8 +4,8 @@ import { type Case, type CaseCall, type CaseDecision, DEFAULT_CWD, versionFor } 
 import { CALL_EVENTS } from '../cases/case-events.ts';
 import { checkCase } from '../cases/case-schema.ts';
 import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
+import { checkKeys } from './check-options.ts';
 import type { TestCall, TestCase, Tests } from './tester-options.ts';
-import { checkKeys } from './to-flags.ts';
 
 export const OPTIONS: z.ZodType = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 

@@ -24,6 +24,8 @@ export interface Plan {
   hooks: HookSettings;
   /** Summary lengths that `--live` measured, by model. */
   summaryTokens: Record<string, number>;
+  /** The best settings and hooks are to be searched for. */
+  searches?: boolean;
   /** What the user's settings amount to. Savings are counted on top of these. */
   inPlace?: BuiltInPart[];
   /** The sessions that those settings hold for, if not all. */

@@ -3,10 +3,11 @@ import { Warnings } from '../../base/warnings.ts';
 import { type Campaign, judgeExperiment } from '../../features/ab/ab.ts';
 import { abPage } from '../../features/ab/ab-page.ts';
 import { type SessionSummary, summariseSessions } from '../../features/ab/sessions.ts';
+import { makePlan } from '../../setup/make-plan.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 
 export async function run(flags: ReplayFlags & { control: string[]; treatment: string[] }): Promise<void> {
   if (flags.control.length !== flags.treatment.length) {

@@ -32,15 +32,15 @@ import { selectsAll } from '../../record/selection.ts';
 import { counted } from '../../render/format.ts';
 import type { Page } from '../../render/page.ts';
 import { printable } from '../../render/printable.ts';
+import { confirm } from '../../setup/confirm.ts';
+import { chooseOnePolicy, choosePolicies, makePlan } from '../../setup/make-plan.ts';
+import { packagePath } from '../../setup/package-path.ts';
+import { projectOfSettings, userSettingsFile } from '../../setup/user-settings.ts';
 import { currentProject } from '../../user-hooks/project-files.ts';
 import { appliedRecord, scopeOf } from '../applied.ts';
 import { assessHistory } from '../assess-history.ts';
-import { confirm } from '../confirm.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { chooseOnePolicy, choosePolicies, makePlan } from '../make-plan.ts';
-import { packagePath } from '../package-path.ts';
 import { printResult } from '../print.ts';
-import { projectOfSettings, userSettingsFile } from '../user-settings.ts';
 
 interface ApplyFlags extends ReplayFlags {
   out?: string;

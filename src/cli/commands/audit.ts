@@ -4,13 +4,13 @@ import { buildAuditReport } from '../../breakdown/audit-report.ts';
 import { comparePeriods, periodsOf } from '../../breakdown/compare-periods.ts';
 import type { Grouping } from '../../breakdown/groupings.ts';
 import { auditPage } from '../../features/audit/audit-page.ts';
-import { DEFAULT_POLICIES } from '../../policies/registry.ts';
 import { GROUPS_SHOWN } from '../../sections/audit/groups-page.ts';
-import { failIfNeverRan, reportOptions } from '../assess-history.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
+import { planReport, reportOptions } from '../../setup/plan-report.ts';
+import { failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { choosePolicies, makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 import { pageToShare } from '../share-page.ts';
 
 interface AuditFlags extends ReplayFlags {
@@ -21,7 +21,7 @@ interface AuditFlags extends ReplayFlags {
 
 export async function run(paths: string[], flags: AuditFlags): Promise<void> {
   const { by = 'session', top } = flags;
-  const plan = await makePlan(flags, choosePolicies(flags, DEFAULT_POLICIES));
+  const plan = await planReport(flags);
   const periods = flags.compare ? periodsOf(plan.selection, Date.now()) : undefined;
   const transcripts = await findTranscripts(paths, flags);
   const history = await readHistory(transcripts, plan);

@@ -16,10 +16,11 @@ import { totalBill } from '../../history/total-bill.ts';
 import type { Rates } from '../../pricing/prices.ts';
 import type { Plan } from '../../record/plan.ts';
 import { selectsAll } from '../../record/selection.ts';
+import { makePlan, pricedModel } from '../../setup/make-plan.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { makePlan, pricedModel } from '../make-plan.ts';
 import { printResult } from '../print.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 
 type Flags = ReplayFlags & Partial<BreakEvenInputs> & { model?: string; tokens?: number };
 

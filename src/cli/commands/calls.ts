@@ -4,12 +4,13 @@ import { healthOf } from '../../advice/policy-result.ts';
 import { streamCalls } from '../../features/calls/stream-calls.ts';
 import { DEFAULT_POLICIES } from '../../policies/registry.ts';
 import { printableJson } from '../../render/printable.ts';
+import { choosePolicies, makePlan } from '../../setup/make-plan.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
+import { scrubFor } from '../../setup/privacy.ts';
 import { failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { choosePolicies, makePlan } from '../make-plan.ts';
 import { printWarnings } from '../print.ts';
-import { scrubFor } from '../privacy.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 
 export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   const plan = await makePlan(flags, choosePolicies(flags, DEFAULT_POLICIES));

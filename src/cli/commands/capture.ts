@@ -11,12 +11,13 @@ import { captureCases, withoutRepeats } from '../../features/capture/capture.ts'
 import { capturePage } from '../../features/capture/capture-page.ts';
 import { casesCollector } from '../../features/capture/collect-cases.ts';
 import type { PolicyChoice } from '../../policies/parse-policy.ts';
+import { chooseOnePolicy, makePlan } from '../../setup/make-plan.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
+import { scrubFor } from '../../setup/privacy.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { flagInputs } from '../input-files.ts';
-import { chooseOnePolicy, makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
-import { scrubFor } from '../privacy.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 
 export async function run(
   paths: string[],

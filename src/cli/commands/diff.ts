@@ -2,9 +2,9 @@ import { buildReport } from '../../advice/report.ts';
 import { findChangedCalls, sortDifferences } from '../../features/diff/diff.ts';
 import { buildDiff, diffPage } from '../../features/diff/diff-page.ts';
 import { parsePolicy } from '../../policies/parse-policy.ts';
+import { makePlan } from '../../setup/make-plan.ts';
 import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
 import type { QuickFlags } from '../usage/quick.ts';
 

@@ -2,12 +2,11 @@ import { buildReport } from '../../advice/report.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { exploreData } from '../../features/explore/explore-data.ts';
 import type { ExploreData } from '../../features/explore/state.ts';
-import { DEFAULT_POLICIES } from '../../policies/registry.ts';
-import { assessHistory, reportOptions } from '../assess-history.ts';
+import { planReport, reportOptions } from '../../setup/plan-report.ts';
+import { scrubFor } from '../../setup/privacy.ts';
+import { assessHistory } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { choosePolicies, makePlan } from '../make-plan.ts';
 import { printWarnings, usesColour } from '../print.ts';
-import { scrubFor } from '../privacy.ts';
 
 export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY || flags.json) {
@@ -15,7 +14,7 @@ export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
       'explore is interactive and needs a terminal. For the same figures as text or JSON, use: hookreplay audit',
     );
   }
-  const plan = await makePlan(flags, choosePolicies(flags, DEFAULT_POLICIES));
+  const plan = await planReport(flags);
   const assessment = await assessHistory(paths, flags, plan);
   await printWarnings(assessment.history.warnings.list(), flags);
   const { loadDetail, ...found } = await exploreData(

@@ -1,9 +1,9 @@
 import { buildReport } from '../../advice/report.ts';
 import { findLeaks } from '../../breakdown/find-leaks.ts';
 import { buildLeaks, leaksPage } from '../../sections/leaks.ts';
+import { choosePolicies, makePlan } from '../../setup/make-plan.ts';
 import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { choosePolicies, makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
 import type { QuickFlags } from '../usage/quick.ts';
 

@@ -8,10 +8,10 @@ import type { Install } from '../../policy-contract/install.ts';
 import { mergeSettings } from '../../policy-contract/merge-settings.ts';
 import { loadPolicy } from '../../record/load-policy.ts';
 import { printable } from '../../render/printable.ts';
+import { chooseOnePolicy, makePlan, pricedModel } from '../../setup/make-plan.ts';
+import { packagePath } from '../../setup/package-path.ts';
 import { quoteWord } from '../../shell/quote.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { chooseOnePolicy, makePlan, pricedModel } from '../make-plan.ts';
-import { packagePath } from '../package-path.ts';
 
 export async function run(flags: ReplayFlags & { out?: string; name: string }): Promise<void> {
   const choice = chooseOnePolicy(flags, 'plugin');

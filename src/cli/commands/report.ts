@@ -1,20 +1,20 @@
 import { Assessment } from '../../advice/assess.ts';
 import { buildReport } from '../../advice/report.ts';
-import { DEFAULT_POLICIES } from '../../policies/registry.ts';
 import { reportPage } from '../../sections/report/report-page.ts';
-import { failIfNeverRan, reportOptions } from '../assess-history.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
+import { planReport, reportOptions } from '../../setup/plan-report.ts';
+import { failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { choosePolicies, makePlan } from '../make-plan.ts';
 import type { LiveFlags } from '../measure-live.ts';
 import { printResult } from '../print.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 import type { QuickFlags } from '../usage/quick.ts';
 
 export async function run(
   paths: string[],
   flags: ReplayFlags & LiveFlags & QuickFlags & { live?: boolean; details?: boolean },
 ): Promise<void> {
-  const plan = await makePlan(flags, choosePolicies(flags, DEFAULT_POLICIES));
+  const plan = await planReport(flags);
   if (flags.quick) return (await import('../run-quick.ts')).runQuick('report', paths, flags, plan);
   const transcripts = await findTranscripts(paths, flags);
   const live = flags.live
@@ -23,7 +23,7 @@ export async function run(
   const history = await readHistory(
     transcripts,
     { ...plan, summaryTokens: live?.summaryTokens ?? {} },
-    { withCommands: flags.html !== undefined, searches: flags.policy === undefined },
+    { withCommands: flags.html !== undefined },
   );
   const assessment = new Assessment(history);
   const report = { ...(await buildReport(assessment, reportOptions(paths, flags, plan))), live };

@@ -2,9 +2,9 @@ import { buildReport } from '../../advice/report.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { varyPolicy } from '../../features/sweep/sweep.ts';
 import { buildSweep, sweepPage } from '../../features/sweep/sweep-page.ts';
+import { chooseOnePolicy, makePlan, redactName } from '../../setup/make-plan.ts';
 import { assessHistory, failIfNeverRan } from '../assess-history.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { chooseOnePolicy, makePlan, redactName } from '../make-plan.ts';
 import { printResult } from '../print.ts';
 
 export async function run(paths: string[], flags: ReplayFlags & { vary?: string[] }): Promise<void> {

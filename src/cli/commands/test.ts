@@ -17,11 +17,11 @@ import type { PolicyChoice } from '../../policies/parse-policy.ts';
 import type { Plan } from '../../record/plan.ts';
 import { toMarkdown } from '../../render/markdown.ts';
 import { printable } from '../../render/printable.ts';
+import { chooseOnePolicy, makePlan } from '../../setup/make-plan.ts';
+import { scrubFor } from '../../setup/privacy.ts';
 import type { ReplayFlags } from '../flags.ts';
 import { flagInputs } from '../input-files.ts';
-import { chooseOnePolicy, makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
-import { scrubFor } from '../privacy.ts';
 
 type Flags = ReplayFlags & { starter?: boolean; update?: boolean; watch?: boolean; junit?: string; github?: boolean };
 

@@ -7,11 +7,12 @@ import { answerTo, verifyPage } from '../../features/verify/verify-page.ts';
 import { Prices } from '../../pricing/prices.ts';
 import type { Plan } from '../../record/plan.ts';
 import { selectsAll } from '../../record/selection.ts';
+import { makePlan } from '../../setup/make-plan.ts';
+import { findTranscripts } from '../../setup/open-history.ts';
 import { appliedRecord, scopeOf } from '../applied.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { makePlan } from '../make-plan.ts';
 import { printResult } from '../print.ts';
-import { findTranscripts, readHistory } from '../read-history.ts';
+import { readHistory } from '../read-history.ts';
 
 export async function run(paths: string[], flags: ReplayFlags): Promise<void> {
   const plan = await makePlan(flags, []);

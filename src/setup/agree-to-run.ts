@@ -6,8 +6,8 @@ import type { HookSettings, HookSource } from '../user-hooks/hook-source.ts';
 import { readHooks } from '../user-hooks/load-hooks.ts';
 import { userFolders } from '../user-hooks/project-files.ts';
 import { findSandbox, noSandboxNotice } from '../user-hooks/sandbox/sandbox.ts';
+import type { AskedOfHooks, Audience } from './asked.ts';
 import { confirm } from './confirm.ts';
-import type { HookFlags } from './hook-flags.ts';
 
 /** The lists that were agreed to. A command may make several plans, and asks once. */
 const agreed = new Set<string>();
@@ -20,7 +20,7 @@ let noticed = false;
 export async function agreeToRun(
   sources: HookSource[],
   given: HookSettings,
-  { yes, redact, testing }: HookFlags & { redact?: boolean },
+  { yes, redact, testing }: AskedOfHooks & Audience,
 ): Promise<HookSettings> {
   const installed = sources.some(({ kind }) => kind === 'installed');
   const settings = installed ? { ...given, installedIn: userFolders()[0] } : given;

@@ -1,6 +1,6 @@
+import { existsSync } from 'node:fs';
 import * as z from 'zod';
 import { UsageError } from '../base/usage-error.ts';
-import type { ReplayFlags } from '../cli/flags.ts';
 import { OPTIONAL_EVENTS } from '../user-hooks/hook-source.ts';
 import type { HookOptions, ReplayOptions } from './replay-options.ts';
 
@@ -25,6 +25,8 @@ export const REPLAY_OPTIONS = {
   project: text,
   session: text,
   prices: text,
+  settings: text.refine(existsSync, 'there is no such file'),
+  summaryCost: z.number().min(0),
   redact: z.boolean(),
   cache: z.boolean(),
   jobs: z.int().min(1).max(256),
@@ -54,10 +56,4 @@ export function checkKeys(value: unknown, shape: Record<string, z.ZodType>, plac
       return issue.path.length > 0 ? `${issue.path.join('.')}: ${message}` : message;
     });
   if (problems) throw new UsageError(`${place}: ${problems.join('; ')}.`);
-}
-
-export function toFlags({ env = {}, projectFiles, paths, policies, ...same }: ReplayOptions): ReplayFlags {
-  for (const size of ['leakLines', 'leakBytes'] as const)
-    if (same.guard && same[size] !== undefined) throw new UsageError(`Give guard or ${size}, not both.`);
-  return { ...same, env: Object.entries(env).map((pair) => pair.join('=')), projectFile: projectFiles };
 }

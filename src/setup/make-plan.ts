@@ -6,35 +6,35 @@ import { definitionOf, isDefined, isUsersOwn, type PolicyChoice, parsePolicy } f
 import { BUILT_IN_PRICES, type PriceTable } from '../pricing/prices.ts';
 import type { Plan, Selection } from '../record/plan.ts';
 import { type Assumptions, DEFAULT_ASSUMPTIONS } from '../simulator/assumptions.ts';
-import type { ReplayFlags } from './flags.ts';
+import type { Asked } from './asked.ts';
 import { hookSettings } from './hook-settings.ts';
 import { labelFor } from './privacy.ts';
 import { setTimeZone } from './time-zone.ts';
 
-export function choosePolicies(flags: ReplayFlags, defaults: string[]): PolicyChoice[] {
-  return [...new Set(flags.policy ?? defaults)].map(parsePolicy);
+export function choosePolicies(asked: Asked, defaults: string[]): PolicyChoice[] {
+  return [...new Set(asked.policy ?? defaults)].map(parsePolicy);
 }
 
-export function chooseOnePolicy({ policy = [] }: ReplayFlags, command: string, fallback?: string): PolicyChoice {
+export function chooseOnePolicy({ policy = [] }: Asked, command: string, fallback?: string): PolicyChoice {
   const [first = fallback, second] = policy;
   if (first === undefined || second !== undefined)
     throw new UsageError(`${command} takes exactly one --policy. Join several with +.`);
   return parsePolicy(first);
 }
 
-/** Checks the flags and turns them into a plan. It also sets the process's time zone. */
-export async function makePlan(flags: ReplayFlags, choices: PolicyChoice[]): Promise<Plan> {
-  if (flags.timezone !== undefined) setTimeZone(flags.timezone);
+/** Checks what was asked and turns it into a plan. It also sets the process's time zone. */
+export async function makePlan(asked: Asked, choices: PolicyChoice[]): Promise<Plan> {
+  if (asked.timezone !== undefined) setTimeZone(asked.timezone);
   const prices =
-    flags.prices === undefined
+    asked.prices === undefined
       ? BUILT_IN_PRICES
-      : (await import('../pricing/price-file.ts')).readPriceFile(flags.prices);
+      : (await import('../pricing/price-file.ts')).readPriceFile(asked.prices);
   const given = Object.keys(DEFAULT_ASSUMPTIONS)
-    .map((key) => [key, flags[key as keyof Assumptions]])
+    .map((key) => [key, asked[key as keyof Assumptions]])
     .filter(([, value]) => value !== undefined);
   const assumptions: Assumptions = { ...DEFAULT_ASSUMPTIONS, ...Object.fromEntries(given) };
   assumptions.worker = pricedModel(assumptions.worker, '--worker', prices);
-  if (flags.worker !== undefined) assumptions.workerGiven = true;
+  if (asked.worker !== undefined) assumptions.workerGiven = true;
   for (const part of choices.flatMap(({ parts }) => parts)) {
     if (!isDefined(part)) continue;
     for (const key of part.given.filter((name) => definitionOf(part).options[name]?.isModel)) {
@@ -45,19 +45,19 @@ export async function makePlan(flags: ReplayFlags, choices: PolicyChoice[]): Pro
     }
   }
   return {
-    policies: flags.redact ? await Promise.all(choices.map(redactName)) : choices,
+    policies: asked.redact ? await Promise.all(choices.map(redactName)) : choices,
     assumptions,
     prices,
-    selection: { ...dateRange(flags, Date.now()), project: projectOf(flags), session: flags.session },
-    hooks: await hookSettings(flags, choices, assumptions.leakLines),
+    selection: { ...dateRange(asked, Date.now()), project: projectOf(asked), session: asked.session },
+    hooks: await hookSettings(asked, choices, assumptions.leakLines),
     summaryTokens: {},
-    pageShare: flags.pageShare,
-    summaryCostUsd: flags.summaryCost,
+    pageShare: asked.pageShare,
+    summaryCostUsd: asked.summaryCost,
   };
 }
 
 /** `.`, `..` and paths that start with them mean a folder. Anything else is text to look for. */
-function projectOf({ project }: ReplayFlags): Selection['project'] {
+function projectOf({ project }: Asked): Selection['project'] {
   return project !== undefined && /^\.\.?($|[\\/])/.test(project) ? { folder: resolve(project) } : project;
 }
 

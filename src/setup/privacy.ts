@@ -1,14 +1,15 @@
 import { dataFolder } from '../base/own-folders.ts';
 import { UsageError } from '../base/usage-error.ts';
+import type { Warning } from '../base/warnings.ts';
 import { scrub } from '../redact/scrub.ts';
-import type { OutputFlags } from './flags.ts';
+import type { Audience } from './asked.ts';
 
-/** An output model made safe for where the flags send it. Markdown and HTML are made to be shared. */
-export async function scrubFor<Model>(model: Model, flags: OutputFlags): Promise<Model> {
+/** An output model made safe for where it goes. Markdown and HTML are made to be shared. */
+export async function scrubFor<Model>(model: Model, asked: Audience): Promise<Model> {
   return scrub(model, {
-    shared: flags.markdown === true || flags.html !== undefined,
-    titles: flags.titles,
-    labelKey: flags.redact ? await labelKey() : undefined,
+    shared: asked.markdown === true || asked.html !== undefined,
+    titles: asked.titles,
+    labelKey: asked.redact ? await labelKey() : undefined,
   });
 }
 
@@ -34,4 +35,12 @@ async function loadKey(): Promise<Uint8Array> {
     process.stderr.write(`warning: your data folder cannot keep a key (${code}), so labels hold for this run only\n`);
     return newKey();
   }
+}
+
+/** Warnings as they are shown: redacted if need be, each with its first place. */
+export async function placeWarnings(warnings: Warning[], asked: Audience): Promise<Warning[]> {
+  return (await scrubFor(warnings, asked)).map((warning) => ({
+    ...warning,
+    message: `${warning.message}: ${warning.sources[0]}`,
+  }));
 }

@@ -12,10 +12,10 @@ import { checkHtmlFile, writeHtml } from './write-html.ts';
 
 const MIN_COLUMNS = 40;
 
-export function usesColour(): boolean {
+export function usesColour(stream: NodeJS.WriteStream = process.stdout): boolean {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   if (NO_COLOR || FORCE_COLOR === '0') return false;
-  return Boolean(FORCE_COLOR) || (process.stdout.isTTY === true && TERM !== 'dumb');
+  return Boolean(FORCE_COLOR) || (stream.isTTY === true && TERM !== 'dumb');
 }
 
 /** Called before a command reads anything, so that a refusal comes at once and Ink loads while the files are read. */
@@ -25,16 +25,16 @@ export function prepareOutput(flags: ReplayFlags, paths: string[]): void {
   if (!flags.json && !flags.markdown) loadScreens().catch(() => {});
 }
 
-async function printPage(page: Page): Promise<void> {
+export async function printPage(page: Page, stream: NodeJS.WriteStream = process.stdout): Promise<void> {
   const { renderScreen } = await loadScreens();
-  const columns = Math.max(MIN_COLUMNS, process.stdout.columns || Math.floor(Number(process.env.COLUMNS)) || 80);
-  process.stdout.write(renderScreen(page, Math.min(columns, 1000), usesColour()));
+  const columns = Math.max(MIN_COLUMNS, stream.columns || Math.floor(Number(process.env.COLUMNS)) || 80);
+  stream.write(renderScreen(page, Math.min(columns, 1000), usesColour(stream)));
 }
 
-function warningNotes(placed: Warning[]): Page {
+function warningNotes(placed: Warning[], label?: string): Page {
   return placed.map(({ message, count: times }) => ({
     kind: 'text',
-    label: 'Warning',
+    label,
     text: times > 1 ? `${message} (${count(times)} times)` : message,
   }));
 }
@@ -79,7 +79,7 @@ export async function printResult<Model extends object>(
     process.stdout.write(
       `${printableJson(JSON.stringify({ schemaVersion: SCHEMA_VERSION, ...safe, warnings: placed }, null, 2))}\n`,
     );
-  else if (flags.markdown) process.stdout.write(toMarkdown([...pageOf(safe), ...warningNotes(placed)]));
+  else if (flags.markdown) process.stdout.write(toMarkdown([...pageOf(safe), ...warningNotes(placed, 'Warning')]));
   else await printPage(pageOf(safe));
   return safe;
 }

@@ -137,3 +137,9 @@ test('progress appears only on a long run, with a bar once Ink is loaded, and is
     '',
   ]);
 });
+
+test('a command to copy stays on one row, however narrow the terminal', () => {
+  const command = `hookreplay apply --policy drop-tools:names=${'Workflow|'.repeat(9)}Skill --yes`;
+  const screen = renderScreen([line(code(`${command} 1`), 'command'), labelled('Do this', code(command))], 60, false);
+  expect(screen.split('\n').map((row) => row.trim().replace(/^Do this +/, ''))).toEqual([`${command} 1`, command, '']);
+});

@@ -75,6 +75,12 @@ function Paragraph({ text, width }: { text: Text; width: number }): ReactElement
   );
 }
 
+/** A command to copy runs on past the edge, since the terminal's own wrapping puts no line break into it. */
+function isCommand({ text, look }: SectionOf<'text'>): boolean {
+  const [only, next] = toSpans(text);
+  return look === 'command' || (only?.code === true && !next && /^(hookreplay|claude) /.test(only.text));
+}
+
 /** Text beside its label. A label that is too long for its column takes a row of its own. */
 function Labelled({ section, width }: { section: SectionOf<'text'>; width: number }): ReactElement {
   const { label, labelWidth = 0, text, oneLine } = section;
@@ -83,9 +89,11 @@ function Labelled({ section, width }: { section: SectionOf<'text'>; width: numbe
   return (
     <Box flexDirection={above ? 'column' : 'row'}>
       {label !== undefined && <Cut text={label} width={above ? width : indent} cut="start" />}
-      <Box marginLeft={above ? indent : 0}>
+      <Box marginLeft={above ? indent : 0} flexShrink={0}>
         {oneLine ? (
           <Cut text={text} width={width - indent} />
+        ) : isCommand(section) ? (
+          <Cut text={text} width={widthOf(printableSpans(text))} />
         ) : (
           <Paragraph text={text} width={Math.min(width, MAX_PROSE_WIDTH) - indent} />
         )}

@@ -11,9 +11,9 @@ import type { OutputFlags } from './flags.ts';
 export async function pageToShare(
   assessment: Assessment,
   report: Report,
-  flags: OutputFlags & { by?: string },
+  flags: OutputFlags & { by?: string; top?: number },
   audit?: AuditReport,
 ): Promise<() => Page> {
-  const safe = await scrubFor(await buildSharedReport(assessment, report, audit), flags);
-  return () => sharePage(safe, flags.by !== undefined);
+  const safe = await scrubFor(await buildSharedReport(assessment, report, flags.top, audit), flags);
+  return () => sharePage(safe, flags);
 }

@@ -43,16 +43,6 @@ const BY_KEY = new Map<string, TextKind>([
   ['mcpServer', 'server'],
   ['agentType', 'agent'],
 ]);
-/** An audit's groups are named by whatever they were grouped by. */
-const BY_GROUPING = new Map<unknown, TextKind>([
-  ['file', 'file'],
-  ['project', 'project'],
-  ['branch', 'branch'],
-  ['source', 'origin'],
-  ['agent', 'agent'],
-  ['skill', 'skill'],
-  ['pr', 'pr'],
-]);
 /** A `name` is described by the `kind` beside it. A tool's name shows by its form whether it is an MCP server's. */
 const BY_KIND = new Map<unknown, TextKind>([
   ['claude-md', 'file'],
@@ -67,7 +57,10 @@ const BY_PREFIX = [
 /** `holder` is the object in which the text stands. */
 export type TextChange = (kind: TextKind, text: string, holder: Fields) => string;
 
-/** Changes every text of an output model. Parts in which nothing changes are not copied. */
+/**
+ * Changes every text of an output model. Parts in which nothing changes are not copied. A group's `key` is described by
+ * the nearest `keyKind` above it.
+ */
 export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fields = {}, keyKind?: TextKind): T {
   if (typeof value === 'string') return changeText(value, change, key, holder, keyKind) as T;
   if (typeof value !== 'object' || value === null) return value;
@@ -82,13 +75,7 @@ export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fiel
   const entries = Object.keys(fields).map((name) => {
     const entry = [
       name.includes(':') || name.includes('__') ? change(byPolicy ? 'policy' : 'other', name, fields) : name,
-      mapTexts(
-        fields[name],
-        change,
-        name,
-        fields,
-        (fields.keyKind as TextKind | undefined) ?? BY_GROUPING.get(fields.by) ?? keyKind,
-      ),
+      mapTexts(fields[name], change, name, fields, (fields.keyKind as TextKind | undefined) ?? keyKind),
     ];
     changed ||= entry[0] !== name || entry[1] !== fields[name];
     return entry;
@@ -97,8 +84,6 @@ export function mapTexts<T>(value: T, change: TextChange, key = '', holder: Fiel
 }
 
 function changeText(text: string, change: TextChange, key: string, holder: Fields, keyKind?: TextKind): string {
-  // The row for the rest has a name of ours, such as "no skill".
-  if (key === 'key' && holder.rest === true) return text;
   const kind = key === 'key' ? keyKind : key === 'name' ? BY_KIND.get(holder.kind) : BY_KEY.get(key);
   if (kind && kind !== 'other') return change(kind, text, holder);
   if (key === 'key' || key === 'cause') {

@@ -87,3 +87,13 @@ export function dayRange(first: string, last: string): string {
   // The spaces around the dash differ between releases of Node.
   return asDay.formatRange(dayStartMs(first), dayStartMs(last)).replace(/\s*–\s*/, ' – ');
 }
+
+/** A label, made fit for the middle of a sentence. */
+export function lowerFirst(label: string): string {
+  return label.replace(/^[A-Z]/, (first) => first.toLowerCase());
+}
+
+/** `Compact at 250k and drop 3 tools` */
+export function sentenceList(labels: string[]): string {
+  return new Intl.ListFormat('en').format(labels.map((label, at) => (at > 0 ? lowerFirst(label) : label)));
+}

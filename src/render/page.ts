@@ -79,8 +79,6 @@ export interface Row {
   source?: string;
   /** In HTML: a line of explanation under its name. */
   note?: Text;
-  /** In HTML: it is part of the row above. */
-  nested?: boolean;
 }
 
 /** How HTML sets a paragraph: as the page's answer, as a command to copy, or in small print. */

@@ -1,109 +1,85 @@
-import { lowerBoundNote, titleOf } from '../../advice/actual.ts';
-import { dearestFirst, sum } from '../../base/lists.ts';
+import { DEMO_NOTICE, lowerBoundNote, titleOf } from '../../advice/actual.ts';
+import type { Report } from '../../advice/report.ts';
 import { dayChart } from '../../render/drawings.ts';
-import { counted, usd } from '../../render/format.ts';
-import { code, dim, heading, labelled, line, type Page, right, table } from '../../render/page.ts';
-import { stepLines } from '../../sections/audit/audit-page.ts';
-import { allCauses } from '../../sections/audit/causes-page.ts';
+import { dayRange, dayStartMs } from '../../render/format.ts';
+import { fold, heading, line, type Page, toned } from '../../render/page.ts';
 import { comparisonSections } from '../../sections/audit/compare-page.ts';
-import { commonFileSections, promptSections } from '../../sections/audit/details-page.ts';
+import { commonFileSections, promptSections as promptPartSections } from '../../sections/audit/details-page.ts';
 import { groupSections } from '../../sections/audit/groups-page.ts';
-import { sessionsTable, titleText } from '../../sections/audit/sessions-page.ts';
-import { storyChart } from '../../sections/audit/story-page.ts';
-import { whySentences } from '../../sections/audit/why.ts';
-import { callText, estimateNote, tokensText } from '../../sections/call-rows.ts';
-import { headlineFigures } from '../../sections/report/headline.ts';
-import { policyTable, settingsTable } from '../../sections/report/report-page.ts';
+import { answer } from './answer.ts';
+import { causeSections } from './causes.ts';
+import { changeSections } from './changes.ts';
+import { promptSections, sessionSections } from './dearest.ts';
+import { leakSections } from './leak-list.ts';
 import type { SharedReport } from './shared-report.ts';
+import { habitSections, nextSteps } from './steps.ts';
 
-const ROWS = 10;
-
-/** One page for someone who did not run the command: the answer, then the evidence. */
-export function sharePage(shared: SharedReport, regrouped: boolean): Page {
-  const { report, audit, days } = shared;
-  const [title, demo] = titleOf('', report);
+/** One page for someone who did not run the command: the answer, the step, the evidence, and then the small print. */
+export function sharePage(shared: SharedReport, { by, top }: { by?: string; top?: number }): Page {
+  const { report, audit, days, rows } = shared;
+  const [title] = titleOf('', report);
+  const changes = [...changeSections(report), ...leakSections(shared.leaks)];
+  const spending = [
+    ...habitSections(audit),
+    ...causeSections(audit, rows),
+    folded(promptPartSections(audit, rows)),
+    folded(commonFileSections(audit, rows)),
+    ...daySections(days),
+    ...sessionSections(shared),
+    ...promptSections(shared),
+  ];
   return [
     title && title.kind === 'title' && { ...title, text: 'What Claude Code cost' },
-    headlineFigures(report),
-    ...stepLines(audit),
-    ...whySentences(audit).map((text, at) => labelled(at === 0 ? 'Why' : '', text)),
-    demo,
+    report.demo && line(toned('warn', DEMO_NOTICE)),
+    ...answer(report),
+    ...nextSteps(report),
+    // What the command was asked for comes first.
     ...(audit.comparison ? [heading('Against the period before'), ...comparisonSections(audit.comparison)] : []),
-    ...(regrouped ? [heading(`By ${audit.by}`), ...groupSections(audit, undefined)] : []),
-    ...changes(shared),
+    ...(by === undefined ? [] : [heading(`By ${by}`), ...groupSections(audit, top)]),
+    ...(report.searched ? [...spending, ...changes] : [...changes, ...spending]),
+    ...method(report),
+  ];
+}
+
+/** A part of a terminal's screen, folded under its own heading. */
+function folded(sections: Page): Page[number] {
+  const at = sections.findIndex((section) => section && section.kind === 'heading');
+  const title = sections[at];
+  return (
+    title &&
+    title.kind === 'heading' &&
+    fold([title.text, title.detail].filter(Boolean).join(': '), sections.slice(at + 1))
+  );
+}
+
+function daySections(days: SharedReport['days']): Page {
+  if (days.filter(({ key, costUsd }) => costUsd > 0 && !Number.isNaN(dayStartMs(key))).length < 2) return [];
+  return [
     heading('Cost by day'),
     dayChart(
-      'At API list prices',
+      '',
       days.map(({ key, costUsd }) => ({ label: key, value: costUsd })),
     ),
-    heading(
-      'Where the money went',
-      'Each request sends the whole conversation again, so early text is paid for many times.',
-    ),
-    allCauses(audit),
-    ...sessions(shared),
-    ...(audit.promptParts.some(({ kind }) => kind !== 'unrecorded') ? promptSections(audit, 3 * ROWS) : []),
-    ...commonFileSections(audit, ROWS),
-    ...leaks(shared),
+  ];
+}
+
+function method({ actual, settings }: Report): Page {
+  const bases = new Set(settings.flatMap(({ basis }) => basis ?? []));
+  return [
     heading('About these figures'),
     line(
-      `hookreplay priced the recorded sessions at the API list prices of ${report.actual.pricesDate}. A subscription is billed differently, and its limits may weigh requests differently.`,
+      'hookreplay made this page from the transcripts that Claude Code keeps. Amounts are at API list prices: a subscription is billed differently, and its limits may weigh requests differently.',
+      'small',
     ),
-    line(
-      'The simulated bill replays the same work with a change in place. It is an estimate, and it cannot judge the quality of the work.',
-    ),
-    lowerBoundNote(report.actual),
-  ];
-}
-
-function changes({ report: { settings, policies, searched, actual } }: SharedReport): Page {
-  const hooks = searched ? policies.filter(({ reference }) => !reference) : policies;
-  return [
-    heading(
-      'What each change would do',
-      'A setting is a line in settings.json. A hook is a script that denies a large read or shortens an output.',
-    ),
-    settingsTable(settings),
-    policyTable(hooks, actual.costUsd, searched ? 'Hook' : 'Policy'),
-  ];
-}
-
-function sessions({ audit, stories }: SharedReport): Page {
-  const shown = audit.dearestSessions.slice(0, ROWS);
-  return [
-    heading(
-      'The dearest sessions',
-      'The context is all that a request sends. A compaction replaces it with a summary.',
-    ),
-    sessionsTable(shown, audit.totalUsd, 'Session'),
-    ...stories.map((story) => {
-      const session = shown.find(({ sessionId }) => sessionId === story.sessionId);
-      return storyChart(story, `${titleText(session).text} · ${usd(session?.costUsd ?? 0)}`);
-    }),
-  ];
-}
-
-function leaks({ leaks: policies }: SharedReport): Page {
-  if (policies.length === 0) return [];
-  const byCall = new Map(
-    policies.flatMap((each) => each.leaks).map((call) => [`${call.source} ${call.toolUseId}`, call]),
-  );
-  const calls = [...byCall.values()].sort(dearestFirst).slice(0, ROWS);
-  return [
-    heading('Leaks', 'A leak is a large read that gets past a hook which is there to stop it.'),
-    ...policies.map(({ policy, leaksByShape, leakUsd }) => {
-      const leaked = sum(leaksByShape, (shape) => shape.calls);
-      const shapes = leaksByShape.map(({ shape, costUsd }) => `${shape} ${usd(costUsd)}`).join(' · ');
-      return labelled(
-        code(policy),
-        leaked === 0 ? 'No leak' : [`${counted(leaked, 'leak')} cost ${usd(leakUsd)}: `, dim(shapes)],
-      );
-    }),
-    calls.length > 0 &&
-      table(
-        [{ title: 'Call', cut: 'end' }, { title: 'Shape' }, right('Tokens'), right('Cost')],
-        calls.map((call) => ({ cells: [callText(call), call.shape ?? '–', tokensText(call), usd(call.costUsd)] })),
+    fold('Method', [
+      line(
+        `Each recorded request is priced from its own token counts, at the prices of ${Number.isNaN(dayStartMs(actual.pricesDate)) ? actual.pricesDate : dayRange(actual.pricesDate, actual.pricesDate)}.`,
       ),
-    estimateNote(calls),
+      lowerBoundNote(actual),
+      line(
+        'A saving is an estimate. The same work is replayed twice, once under today’s Claude Code and settings, and once with the change. Replay cannot judge the quality of the work.',
+      ),
+      ...[...bases].map((basis) => line(`${basis}.`)),
+    ]),
   ];
 }

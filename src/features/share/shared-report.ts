@@ -1,12 +1,11 @@
 import type { Assessment } from '../../advice/assess.ts';
 import type { Report } from '../../advice/report.ts';
 import { type AuditReport, buildAuditReport } from '../../breakdown/audit-report.ts';
+import { CAUSES } from '../../breakdown/causes.ts';
 import { findLeaks } from '../../breakdown/find-leaks.ts';
-import { type Group, groupsQuestion, mergeGroups } from '../../breakdown/groups.ts';
-import { headlinePolicy } from '../../breakdown/headline-policy.ts';
-import { type Story, tellStory } from '../../breakdown/story.ts';
-import { GROUPS_SHOWN } from '../../sections/audit/groups-page.ts';
-import { buildLeaks, type LeaksReport } from '../../sections/leaks.ts';
+import { costByDay, type Group } from '../../breakdown/groups.ts';
+import { type Story, storiesOf } from '../../breakdown/story.ts';
+import { type LeakList, listLeaks } from './leak-list.ts';
 
 /** What the page of `--html` shows, before it is made safe to share. */
 export interface SharedReport {
@@ -15,33 +14,36 @@ export interface SharedReport {
   days: Group[];
   /** Of the dearest sessions. */
   stories: Story[];
-  leaks: LeaksReport['policies'];
+  leaks: LeakList;
+  /** The most rows in a list. */
+  rows: number;
 }
 
+const ROWS = 5;
 const STORIES = 3;
-const LEAKS_LISTED = 10;
 
 export async function buildSharedReport(
   assessment: Assessment,
   report: Report,
+  rows = ROWS,
   given?: AuditReport,
 ): Promise<SharedReport> {
-  const audit = given ?? (await buildAuditReport(assessment, report, { by: 'session', top: 0, shown: GROUPS_SHOWN }));
-  const { history, pricer } = assessment;
-  const policy = await headlinePolicy(assessment, report);
-  const { policies } = buildLeaks(
-    report,
-    report.policies.some(({ leaks }) => leaks > 0) ? await findLeaks(history) : [],
-  );
+  // The tools are listed among the other causes, and only the first `shown` of those get their names.
+  const audit =
+    given ??
+    (await buildAuditReport(assessment, report, {
+      by: 'session',
+      top: rows,
+      shown: rows + Object.keys(CAUSES).length,
+    }));
+  const { history } = assessment;
+  const dearest = audit.dearestSessions.slice(0, Math.min(rows, STORIES)).map(({ sessionId }) => sessionId);
   return {
     report,
     audit,
-    days: mergeGroups(history.ask(groupsQuestion('day')).flat()),
-    stories: audit.dearestSessions
-      .slice(0, STORIES)
-      .flatMap(({ sessionId }) => tellStory(pricer, policy, sessionId) ?? []),
-    leaks: policies
-      .filter(({ blocksReads }) => blocksReads)
-      .map((each) => ({ ...each, leaks: each.leaks.slice(0, LEAKS_LISTED), possibleLeaks: [], needlessDenials: [] })),
+    days: costByDay(history),
+    stories: await storiesOf(assessment, report, dearest),
+    leaks: listLeaks(report.policies.some(({ leaks }) => leaks > 0) ? await findLeaks(history) : [], rows),
+    rows,
   };
 }

@@ -52,7 +52,7 @@ export function dayChartMarkup({ bars, unit }: BarChart): Markup | false {
   });
   const cuts = breaks.map(
     ({ slot, days: empty }) =>
-      html`<text class="cut" x="${along(middle(slot))}" y="${BASE_PX + 4}">//<title>${counted(empty, 'day')} with no use</title></text>`,
+      html`<line class="cut" x1="${along(middle(slot))}" x2="${along(middle(slot))}" y2="${BASE_PX}"><title>${counted(empty, 'day')} with no use</title></line>`,
   );
   const dates: { share: number; label: string }[] = [];
   for (const each of days)
@@ -62,7 +62,7 @@ export function dayChartMarkup({ bars, unit }: BarChart): Markup | false {
   const undated = sum(bars, ({ label, value }) => (Number.isNaN(dayStartMs(label)) ? value : 0));
   const notes = [
     breaks.length > 0 &&
-      `// stands for a stretch with no use: ${counted(
+      `A dotted line stands for a stretch with no use: ${counted(
         sum(breaks, (each) => each.days),
         'day',
       )} in all.`,

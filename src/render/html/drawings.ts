@@ -10,10 +10,6 @@ function picture(...shapes: (Markup | false)[]): Markup {
   return html`<svg class="drawing" aria-hidden="true">${shapes}</svg>`;
 }
 
-function ends(from: string, to: string): Markup {
-  return html`<span class="axis dim"><span>${from}</span><span>${to}</span></span>`;
-}
-
 /** With an expected value, only that has a colour: a wide hope must not make a loss look green. */
 function rangeMarkup({ low, high, min, max, marks }: Extract<Drawing, { drawing: 'range' }>): Markup {
   const at = (value: number): number => (value - min) / (max - min);
@@ -22,7 +18,8 @@ function rangeMarkup({ low, high, min, max, marks }: Extract<Drawing, { drawing:
     html`<circle class="${value < 0 ? 'bad' : value > 0 ? 'good' : 'dim'}" cx="${along(at(value))}" cy="50%" r="5"/>`;
   if (marks) {
     const track = html`<rect class="track" x="${along(at(low))}" width="${along(at(high) - at(low))}" y="2" height="6" rx="3"/>`;
-    return html`<span class="range">${picture(track, zero, dot(marks.expected))}${ends(marks.from, marks.to)}</span>`;
+    const ends = html`<text class="from" x="${along(at(low))}" dx="-8" y="50%">${marks.from}</text><text x="${along(at(high))}" dx="8" y="50%">${marks.to}</text>`;
+    return html`<span class="range" role="img" aria-label="${marks.from} to ${marks.to}">${picture(track, zero, dot(marks.expected), ends)}</span>`;
   }
   return picture(
     stretch(at(low), at(Math.min(0, high)), 'bad'),
@@ -49,7 +46,7 @@ export function drawingMarkup(drawing: Drawing): Markup {
       return picture(html`<line x2="100%" y1="50%" y2="50%" opacity=".4"/>${dots}`);
     }
     case 'axis':
-      return ends(drawing.from, drawing.to);
+      return html`<span class="axis dim"><span>${drawing.from}</span><span>${drawing.to}</span></span>`;
   }
 }
 

@@ -21,8 +21,8 @@ export function html(parts: TemplateStringsArray, ...pieces: Piece[]): Markup {
   return { markup: parts.map((part, at) => part.replace(/\n +/g, '\n') + markupOf(pieces[at])).join('') };
 }
 
-export function inline(text: Text): Markup {
-  const spans = printableSpans(text).flatMap((span) => (span.code ? printableSpans(span, MAX_CODE_CHARS) : span));
+export function inline(text: Text, maxCodeChars = MAX_CODE_CHARS): Markup {
+  const spans = printableSpans(text).flatMap((span) => (span.code ? printableSpans(span, maxCodeChars) : span));
   return html`${spans.map(({ text: words, tone, code }) => {
     const inner = code ? html`<code>${words}</code>` : words;
     return words !== '' && (tone ? html`<span class="${tone}">${inner}</span>` : inner);

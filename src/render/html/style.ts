@@ -7,7 +7,7 @@ function stacked(px: number): string {
   ${table}, ${table} tbody { display: block; }
   ${table} thead, ${table} td:empty, ${table} .ornament { display: none; }
   ${table} tr { display: flex; flex-wrap: wrap; gap: 4px 8px; padding: 10px 0; border-top: 1px solid var(--rule); }
-  ${table} td { flex: 1 0 3.6em; max-width: 100%; padding: 0; border: 0; text-align: left; }
+  ${table} td.right, ${table} td { flex: 1 0 3.6em; width: auto; max-width: 100%; padding: 0; border: 0; text-align: left; }
   ${table} td::before { content: attr(data-title); display: block; color: var(--dim); font-size: .8em; }
   ${table} td:is(:first-child:not(.right), .long, .drawn, .ranged) { flex-basis: 100%; }
   ${table} td:first-child:not(.right) { font-weight: 600; }
@@ -24,7 +24,7 @@ export const STYLE = `
 }
 @media screen and (prefers-color-scheme: dark) {
   :root {
-    --paper: #12151b; --panel: #1b2029; --rule: #2b323e; --strong: #e7eaef; --dim: #9ba5b5; --soft: #3d5680;
+    --paper: #12151b; --panel: #1b2029; --rule: #2b323e; --strong: #e7eaef; --dim: #9ba5b5; --soft: #47649a;
     --accent: #7fb0ff; --good: #5ccb95; --bad: #ff8a84; --warn: #e6b25c;
   }
 }
@@ -44,12 +44,13 @@ main > header { display: flex; flex-wrap: wrap; justify-content: space-between; 
 section { margin-top: 56px; }
 main > header + section { margin-top: 32px; }
 :is(section, .folded) > * + * { margin-top: 20px; }
-:is(section, .folded) > :is(p, .labelled, .table, details) + :is(p, .labelled, details) { margin-top: 10px; }
+:is(section, .folded) > :where(p, .labelled, .table, details) + :is(p, .labelled, details) { margin-top: 10px; }
+section > :not(header) + p:has(> .strong:first-child) { margin-top: 28px; }
 b, .strong, .selected, .label { font-weight: 600; }
 code { font: .88em/1.5 ui-monospace, 'SF Mono', Menlo, Consolas, monospace; white-space: pre-wrap; }
 .dim { color: var(--dim); } .accent { color: var(--accent); } .soft { color: var(--soft); }
 .good { color: var(--good); } .bad { color: var(--bad); } .warn { color: var(--warn); }
-.lead { font-size: 1.8em; font-weight: 500; line-height: 1.28; letter-spacing: -.02em; }
+.lead { font-size: 1.7em; font-weight: 500; line-height: 1.28; letter-spacing: -.02em; }
 .lead :is(.strong, .good, .bad) { font-weight: 700; }
 .small { color: var(--dim); font-size: .85em; }
 .command { width: fit-content; padding: 8px 14px; border: 1px solid var(--rule); border-radius: 6px;
@@ -69,8 +70,9 @@ svg { overflow: visible; fill: currentColor; }
 .drawing .track { fill: var(--dim); opacity: .3; }
 .drawing text { font-size: 22px; text-anchor: middle; dominant-baseline: central; }
 .axis { display: flex; justify-content: space-between; gap: 12px; white-space: nowrap; }
-.range { display: block; font-size: .85em; }
-.range .drawing { margin: 7px 0 5px; }
+.range { display: block; padding: 7px 92px; }
+.range .drawing text { fill: var(--dim); font-size: 12px; text-anchor: start; }
+.range .drawing .from { text-anchor: end; }
 .table { container-type: inline-size; }
 table { width: 100%; border-collapse: collapse; font-size: .94em; }
 th, td { padding: 8px 0 8px 20px; text-align: left; vertical-align: baseline; }
@@ -80,14 +82,12 @@ tr { break-inside: avoid; }
 tr > :first-child { padding-left: 0; }
 td code { white-space: inherit; }
 td small { display: block; color: var(--dim); font-size: .87em; font-weight: 400; }
-.nested td { padding-block: 0 6px; border: 0; color: var(--dim); font-size: .92em; }
-.nested td:first-child { padding-left: 16px; }
 .right { width: 1%; text-align: right; }
 td.long { white-space: normal; }
 td.right.long { width: auto; }
 td.ornament, td.drawn { width: 24%; }
 td.drawn.large { width: 80%; }
-td.ranged { width: 36%; vertical-align: top; }
+td.ranged { width: 48%; vertical-align: top; }
 @container (width < 600px) { .ornament { display: none; } }
 @container (width < 400px) { th, td { padding-left: 12px; } }
 ${TABLE_WIDTHS.map(stacked).join('\n')}
@@ -97,7 +97,7 @@ figcaption { margin-bottom: 8px; font-size: .94em; font-weight: 600; }
 .plot > svg { display: block; width: 100%; }
 .plot text { fill: var(--dim); font-size: 12px; text-anchor: middle; }
 .plot .tick { text-anchor: end; }
-.plot .cut { font-weight: 700; letter-spacing: -1px; }
+.cut { stroke: var(--dim); stroke-dasharray: 2 4; }
 .grid { stroke: var(--rule); }
 .area { opacity: .1; }
 .curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
@@ -120,6 +120,7 @@ summary:hover, details[open] > summary { color: var(--strong); }
   .figures { grid-template-columns: minmax(0, 1fr) auto; row-gap: 4px; }
   .figures :is(.drawing, p) { grid-column: 1 / -1; }
   .figures .drawing { height: 12px; }
+  .legend > .dim { width: 100%; }
   .spare { display: none; }
 }
 @page { margin: 16mm; }

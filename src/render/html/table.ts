@@ -12,7 +12,7 @@ const MAX_ROWS = 1000;
 const MAX_UNBROKEN_CHARS = 20;
 const LARGE_DRAWING_WIDTH = 50;
 // Generous, since the reader's font is unknown.
-const PX = { char: 9, padding: 20, wrapped: 110, drawing: 90, range: 290 };
+const PX = { char: 9, padding: 20, wrapped: 110, drawing: 90, range: 330 };
 
 /** A column's classes, and the least width at which it can be read. */
 function shapeOf(column: Column, cells: Row['cells'], hasNotes: boolean, columns: number): [string, number] {
@@ -37,8 +37,8 @@ export function tableMarkup(columns: Column[], all: Row[]): Markup {
     0,
     cutAt >= 0 ? cutAt : columns.findLastIndex(({ align, drawingWidth }) => !align && !drawingWidth),
   );
-  const noteOf = ({ note, source }: Row): Text | undefined =>
-    source === undefined ? note : { ...code(source), keepEnd: true };
+  const noteOf = ({ note = '', source }: Row): Text | false =>
+    source === undefined ? toSpans(note).length > 0 && note : { ...code(source), keepEnd: true };
   const shapes = columns.map((column, at) =>
     shapeOf(
       column,
@@ -54,7 +54,7 @@ export function tableMarkup(columns: Column[], all: Row[]): Markup {
       const [cell = '', note] = [row.cells[at], at === noteAt && noteOf(row)];
       return html`<td class="${names}" data-title="${columns[at]?.title}">${isDrawing(cell) ? drawingMarkup(cell) : inline(cell)}${note && html`<small>${inline(note)}</small>`}</td>`;
     });
-    return html`<tr class="${row.nested && 'nested'}">${cells}</tr>\n`;
+    return html`<tr>${cells}</tr>\n`;
   });
   return html`<div class="table"><table class="needs-${TABLE_WIDTHS.find((px) => px >= neededPx) ?? TABLE_WIDTHS.at(-1)}">${columns.some(({ title }) => title !== '') && head}<tbody>${body}</tbody></table></div>
     ${all.length > rows.length && html`<p class="small">and ${count(all.length - rows.length)} more rows; <code>--json</code> has them all</p>`}`;

@@ -36,7 +36,7 @@ function sectionMarkup(section: Page[number]): Markup | false {
     case 'heading':
       return html`<header><h2>${section.text}</h2>${section.detail && html`<p>${section.detail}</p>`}</header>`;
     case 'text': {
-      const text = html`<p class="${section.look}">${inline(section.text)}</p>`;
+      const text = html`<p class="${section.look}">${inline(section.text, section.look === 'command' ? Infinity : undefined)}</p>`;
       return section.label === undefined
         ? text
         : html`<div class="labelled"><div class="label">${inline(section.label)}</div>${text}</div>`;

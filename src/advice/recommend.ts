@@ -1,13 +1,14 @@
+import { summaryMinutes } from '../policies/compaction-costs.ts';
 import { installOf } from '../policies/install-of.ts';
 import { choiceOf, type PolicyPart, settingOf } from '../policies/parse-policy.ts';
 import { stackParts } from '../policies/stack-parts.ts';
 import type { ClientSettings } from '../policy-contract/install.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
-import { money, percent } from '../render/format.ts';
+import { counted, money, percent } from '../render/format.ts';
 import type { Assessment } from './assess.ts';
 import { type Baseline, defaultsSavings, describeBaseline } from './baseline.ts';
 import { type Comparison, compare, compareWhole } from './compare.ts';
-import type { PolicyResult } from './policy-result.ts';
+import { type PolicyResult, settingNotes } from './policy-result.ts';
 import { bestOf, MIN_REQUESTS, MIN_SESSIONS, objectionBeside, type Trial, tryChange } from './rules.ts';
 import { search } from './search.ts';
 import { experimentStep, settingsOf, stepOf } from './steps.ts';
@@ -28,6 +29,8 @@ export interface Recommendation {
   /** Its keys of settings.json. */
   settings: ClientSettings;
   why: string;
+  /** What to know before making the change. */
+  caution: string | null;
   step: string;
 }
 
@@ -115,14 +118,18 @@ function isYourCall({ parts }: Trial): boolean {
 
 async function change(assessment: Assessment, parts: PolicyPart[], what: string): Promise<Recommendation> {
   const comparison = await compare(assessment, parts);
+  const summaries = Math.round(comparison.extraCompactions);
+  const waiting = `, for ${counted(summaries, 'more summary', 'more summaries')} (${counted(summaryMinutes(summaries), 'minute')})`;
+  const notes = settingNotes(assessment, await assessment.history.load(choiceOf(parts)), summaries);
   return {
     policy: choiceOf(parts).name,
     savingUsd: comparison.savingUsd,
     worstSavingUsd: comparison.worstSavingUsd,
     ...(await defaultsSavings(assessment)),
-    extraCompactions: Math.round(comparison.extraCompactions),
+    extraCompactions: summaries,
     settings: settingsOf(parts),
-    why: `${what} to ${saveAbout(comparison)}.`,
+    why: `${what} to ${saveAbout(comparison)}${summaries > 0 ? waiting : ''}.`,
+    caution: notes.flatMap(({ caution }) => caution ?? []).join(' ') || null,
     step: stepOf(parts),
   };
 }
@@ -143,7 +150,7 @@ async function noChange(assessment: Assessment, baseline: Baseline): Promise<Rec
     why = `Change nothing yet, and come back later: advice needs ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests.`;
     step = 'come back later';
   }
-  const none = { policy: null, savingUsd: 0, worstSavingUsd: 0, extraCompactions: 0, settings: {} };
+  const none = { policy: null, savingUsd: 0, worstSavingUsd: 0, extraCompactions: 0, settings: {}, caution: null };
   return { ...none, ...defaults, why, step };
 }
 

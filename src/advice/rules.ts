@@ -48,7 +48,7 @@ export function objectionBeside({ comparison, objection }: Trial, chosen: Compar
 }
 
 function tooLittleEach(savingUsd: number, summaries: number): string {
-  return `only ${usd(savingUsd / summaries)} for each added summary`;
+  return `${usd(savingUsd / summaries)} an added summary`;
 }
 
 async function unknownIn(assessment: Assessment, parts: PolicyPart[]): Promise<string | undefined> {

@@ -43,6 +43,8 @@ export function createSummariser(apiKey: string, limits: { timeoutMs: number; re
     timeout: limits.timeoutMs,
     maxRetries: limits.retries,
     logLevel: 'off',
+    // The bundle hides the bare name from Ink.
+    fetch: globalThis.fetch,
   });
   return {
     async summarise(text, model, maxTokens) {

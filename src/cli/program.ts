@@ -7,17 +7,46 @@ import { declareLeaks } from './usage/leaks.ts';
 import { declareReport } from './usage/report.ts';
 import { declareTest } from './usage/test.ts';
 
+/** Every command under its job, each with an example. */
+const JOBS: Record<string, Record<string, string>> = {
+  'Understand your bill': { audit: '--last 30d', explore: '--last 7d', calls: '--session 6a61' },
+  'Decide what to change': {
+    report: '--last 30d',
+    sweep: '--policy compact',
+    breakeven: '--model opus',
+    policies: '',
+    ab: 'init --model sonnet',
+  },
+  'Change it': { apply: '--dry-run', verify: '', plugin: '--policy curator-plus --out my-plugin' },
+  'Test a hook': {
+    test: '--starter --policy ./hook.sh',
+    capture: '--policy ./hook.sh --out cases.ndjson',
+    leaks: '--policy ./hook.sh --quick',
+    explain: 'session.jsonl:12 --policy ./hook.sh',
+    diff: './old.sh ./new.sh',
+  },
+};
+
+function overview(program: Command): string {
+  const jobs = Object.entries(JOBS).map(([job, examples]) => {
+    const rows = Object.entries(examples).map(([name, example]) => {
+      const about = program.commands.find((command) => command.name() === name)?.description();
+      return `  ${name.padEnd(11)}${about}\n${' '.repeat(15)}${`hookreplay ${name} ${example}`.trim()}\n`;
+    });
+    return `${job}:\n${rows.join('')}\n`;
+  });
+  return `Usage: hookreplay [command] [paths...] [flags]
+
+Find what would really cut your Claude Code bill, from your own sessions.
+Start with \`hookreplay\`, or see a sample with \`hookreplay --demo\`.
+
+${jobs.join('')}A command's flags: \`hookreplay help report\`. The version: \`hookreplay --version\`.
+`;
+}
+
 export function createProgram(): Command {
-  const program = new Command('hookreplay')
-    .description(
-      'Replay Claude Code transcripts through cost-cutting hooks, offline, and see the actual bill beside the simulated one.',
-    )
-    .version(manifest.version)
-    .exitOverride()
-    .addHelpText(
-      'after',
-      '\nStart with `hookreplay --demo`, or with `hookreplay` for your own history.\nThe flags of a command: `hookreplay help report`.',
-    );
+  const program = new Command('hookreplay').version(manifest.version).exitOverride();
+  program.helpInformation = () => overview(program);
   for (const declare of [declareReport, declareAudit, declareLeaks, declareAb, declareTest, declareApply])
     declare(program);
   for (const each of program.commands) {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { dateRange } from '../base/days.ts';
 import { UsageError } from '../base/usage-error.ts';
-import { modelMeant } from '../policies/models.ts';
+import { ALIASES, modelMeant } from '../policies/models.ts';
 import { definitionOf, isDefined, isUsersOwn, type PolicyChoice, parsePolicy } from '../policies/parse-policy.ts';
 import { BUILT_IN_PRICES, type PriceTable } from '../pricing/prices.ts';
 import type { Plan, Selection } from '../record/plan.ts';
@@ -41,7 +41,8 @@ export async function makePlan(asked: Asked, choices: PolicyChoice[]): Promise<P
       const name = String(part.options[key]);
       const model = pricedModel(name, `${part.name}:${key}`, prices);
       // The name may go to the API as it is, so a short one has to be completed.
-      if (!name.includes('claude-')) part.options[key] = model;
+      const staysAlias = definitionOf(part).options[key]?.keepsAlias && ALIASES.has(name);
+      if (!name.includes('claude-') && !staysAlias) part.options[key] = model;
     }
   }
   return {

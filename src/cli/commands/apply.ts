@@ -25,7 +25,6 @@ import { managedFolderOn } from '../../features/apply/ranked-files.ts';
 import { planUndo, pluginSteps, undo } from '../../features/apply/undo.ts';
 import { readUserSettings } from '../../policies/in-place.ts';
 import { parsePolicy } from '../../policies/parse-policy.ts';
-import { DEFAULT_POLICIES } from '../../policies/registry.ts';
 import { Prices } from '../../pricing/prices.ts';
 import type { Plan } from '../../record/plan.ts';
 import { selectsAll } from '../../record/selection.ts';
@@ -33,8 +32,9 @@ import { counted } from '../../render/format.ts';
 import type { Page } from '../../render/page.ts';
 import { printable } from '../../render/printable.ts';
 import { confirm } from '../../setup/confirm.ts';
-import { chooseOnePolicy, choosePolicies, makePlan } from '../../setup/make-plan.ts';
+import { chooseOnePolicy } from '../../setup/make-plan.ts';
 import { packagePath } from '../../setup/package-path.ts';
+import { planReport } from '../../setup/plan-report.ts';
 import { projectOfSettings, userSettingsFile } from '../../setup/user-settings.ts';
 import { currentProject } from '../../user-hooks/project-files.ts';
 import { appliedRecord, scopeOf } from '../applied.ts';
@@ -75,7 +75,7 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
   checkObeyed(takeSnapshot(scope.path));
   record.read();
 
-  const plan = await makePlan(flags, given ? [given] : choosePolicies(flags, DEFAULT_POLICIES));
+  const plan = await planReport(flags, given && [given]);
   const assessment = await assess(paths, { ...flags, settings: scope.path }, plan);
   const [user, prices] = [readUserSettings(scope.path, process.env), new Prices(plan.prices)];
   const advice = given || !assessment ? undefined : (await recommend(assessment, false)).recommendation;

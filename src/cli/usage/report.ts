@@ -17,7 +17,7 @@ export function declareReport(program: Command): void {
   const report = replaying(
     program,
     'report',
-    'actual against simulated bills (the default)',
+    'what would have saved money (the default command)',
     () => import('../commands/report.ts'),
     true,
   )
@@ -27,10 +27,26 @@ export function declareReport(program: Command): void {
   withQuick(
     report,
     'how many calls --quick replays, however long it takes, or outputs --live sends (default: 100, or 20)',
-  ).option('--live', 'use the network: send a sample of large outputs to the Anthropic API, to measure stage 2');
+  )
+    .option('--live', 'use the network: send a sample of large outputs to the Anthropic API, to measure stage 2')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  hookreplay                            your history: the bill, and one step
+  hookreplay --last 30d --html p.html   the same for a month, with a page to send
+  hookreplay --policy ./hook.sh         what your hook would have done, and cost`,
+    );
   replaying(program, 'sweep', "the saving at each value of a policy's option", () => import('../commands/sweep.ts'))
     .optionsGroup('Policies:')
-    .option('--vary <option=values>', 'such as minLines=200,350,800,2000', repeated);
+    .option('--vary <option=values>', 'such as minLines=200,350,800,2000', repeated)
+    .addHelpText(
+      'after',
+      `
+Examples:
+  hookreplay sweep --policy compact
+  hookreplay sweep --policy haiku-shunt --vary minLines=200,350,800`,
+    );
 
   const breakeven = command(
     program,
@@ -43,7 +59,14 @@ export function declareReport(program: Command): void {
     .option('--turns <n>', 'later turns that carry the text (default: 12, or as measured)', decimal(100_000))
     .option('--hit-rate <share>', 'share of those that hit the cache (default: 0.9, or as measured)', decimal(1))
     .addOption(new Option('--ttl <ttl>', 'the cache lifetime (default: 1h, or as measured)').choices(['5m', '1h']))
-    .option('--tokens <n>', 'also price keeping out this many tokens', wholeNumber(0));
+    .option('--tokens <n>', 'also price keeping out this many tokens', wholeNumber(0))
+    .addHelpText(
+      'after',
+      `
+Examples:
+  hookreplay breakeven --model opus --tokens 4500
+  hookreplay breakeven --last 30d       with your own turns and hit rate`,
+    );
   withOutput(
     withWorker(
       withJobs(withSelection(breakeven).option('--demo', 'use the bundled sample transcripts')),
@@ -58,7 +81,14 @@ export function declareReport(program: Command): void {
     () => import('../commands/diff.ts'),
   )
     .argument('<old>', ANY_POLICY)
-    .argument('<new>', 'the same');
+    .argument('<new>', 'the same')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  hookreplay diff ./old.sh ./new.sh
+  hookreplay diff haiku-shunt haiku-shunt:minLines=800 --last 30d`,
+    );
   withOutput(withAssumptions(withHookFlags(withBaseline(withJobs(withHistory(diff))))), true).option(
     '--top <n>',
     'how many calls to list of each kind',

@@ -1,6 +1,7 @@
 import { lowerBoundNote, titleOf } from '../../advice/actual.ts';
 import type { AuditReport } from '../../breakdown/audit-report.ts';
 import { wordHole } from '../../pricing/holes.ts';
+import { fitScreen } from '../../render/fit-screen.ts';
 import { counted, money, usd } from '../../render/format.ts';
 import {
   code,
@@ -25,7 +26,6 @@ import { whySentences } from '../../sections/audit/why.ts';
 import { LABEL_WIDTH } from '../../sections/report/headline.ts';
 import { doThis } from '../../sections/report/report-page.ts';
 import { detailSections } from './details-page.ts';
-import { fitScreen } from './fit-screen.ts';
 import { storySections, storyTitle } from './story-page.ts';
 
 export interface AuditLayout {

@@ -98,7 +98,9 @@ export function sweepPage(sweep: SweepReport): Page {
         },
       ),
     ),
-    ...[...reasons].map(([reason, values]) => line(dim(`Not ${values.join(' or ')}: ${reason}.`))),
+    ...[...reasons].map(([reason, values]) =>
+      line(dim(`Not ${values.join(' or ')}: ${reason.replace(/^\$/, 'it saves only $')}.`)),
+    ),
     GAP,
     reacts &&
       line(

@@ -5,6 +5,7 @@ import type { Report } from '../../advice/report.ts';
 import type { Tried } from '../../advice/tried.ts';
 import { WORTHWHILE_SHARE } from '../../advice/verdict.ts';
 import { rangeBar } from '../../render/drawings.ts';
+import { fitScreen } from '../../render/fit-screen.ts';
 import { count, money, shareOf, usd } from '../../render/format.ts';
 import {
   code,
@@ -28,13 +29,20 @@ import { headlineFigures, LABEL_WIDTH, whyLine } from './headline.ts';
 import { liveNote, observedNotes } from './observed-notes.ts';
 import { policyNotes } from './policy-notes.ts';
 
-// With the rest of the screen, this many keep it to 30 lines.
-const SETTING_ROWS = 5;
-
 export function reportPage(report: Report, details: boolean): Page {
+  if (details || !report.searched) return pageWith(report, report.settings, details, true);
+  const chosen = report.settings.filter(({ status }) => status === 'recommended');
+  const [first, ...rest] = notableSettings(report);
+  // What is recommended always shows. The rest has to fit one screen.
+  return fitScreen([...(first ? [first] : []), 'leaks' as const, ...rest], (kept) =>
+    pageWith(report, [...chosen, ...kept.filter((piece) => piece !== 'leaks')], false, kept.includes('leaks')),
+  );
+}
+
+function pageWith(report: Report, settings: Tried[], details: boolean, leaks: boolean): Page {
   const { actual, baseline, policies, searched } = report;
   const shown = searched && !details ? policies.filter(({ reference }) => !reference) : policies;
-  const settings = details ? report.settings : notableSettings(report);
+  const method = details ? '' : ' Method: --details';
   const yourCall = settings.find(({ status }) => status === 'your-call');
   return [
     ...titleOf('', report),
@@ -44,7 +52,7 @@ export function reportPage(report: Report, details: boolean): Page {
     (details || actual.unpricedModels.length > 0) && lowerBoundNote(actual),
     GAP,
     policyTable(shown, baseline.costUsd, searched ? 'Hook' : 'Policy'),
-    leaksLine(shown),
+    leaks && leaksLine(shown),
     GAP,
     settingsTable(settings),
     GAP,
@@ -60,14 +68,16 @@ export function reportPage(report: Report, details: boolean): Page {
     yourCall && labelled(dim('Your call'), code(yourCall.step), LABEL_WIDTH),
     line(
       dim(
-        `Savings are estimates at API list prices${report.settings.length > 1 ? ', each on top of those chosen above it' : ''}. A subscription's limits may weigh requests differently.${details ? '' : ' Method: --details'}`,
+        settings.length > 1 && settings.some(({ status }) => status === 'recommended')
+          ? `Estimates at list prices, each on top of those chosen above.${method}`
+          : `Estimates at API list prices; a subscription's limits differ.${method}`,
       ),
     ),
   ];
 }
 
 export function doThis(
-  { why, step, policy, updateSavingUsd }: Recommendation,
+  { why, caution, step, policy, updateSavingUsd }: Recommendation,
   labelWidth: number,
   label = 'Do this',
 ): Page {
@@ -78,6 +88,7 @@ export function doThis(
     isCommand
       ? labelled('', code(step, 'accent'), labelWidth)
       : policy !== null && labelled('', `${step}.`, labelWidth),
+    caution !== null && labelled('', dim(caution), labelWidth),
     updateSavingUsd > 0 && labelled('', [update, code('claude update', 'accent')], labelWidth),
   ];
 }
@@ -134,16 +145,14 @@ function leaksLine(policies: PolicyResult[]): Section | undefined {
   return shapes && oneLine(labelled('Leaks', [shapes.join(' · '), whose], LABEL_WIDTH));
 }
 
-/** All that is recommended, then the largest of the rest while there is room. */
+/** The largest savings that are not recommended. Of the values that were turned down, one of each setting is enough. */
 function notableSettings({ settings, actual }: Report): Tried[] {
-  const kept = settings.filter(({ status }) => status === 'recommended');
   const rest = settings.filter(
-    (row) => /^(your-call|not-)/.test(row.status) && row.savingUsd >= actual.costUsd * WORTHWHILE_SHARE,
+    ({ status, savingUsd }) =>
+      (status === 'your-call' || status === 'not-recommended') && savingUsd >= actual.costUsd * WORTHWHILE_SHARE,
   );
-  // Of the values that were turned down, one of each setting is enough.
   const names = rest.map(({ policy, status }) => (status === 'your-call' ? policy : policy.replace(/=[^,]*/g, '')));
-  const distinct = rest.filter((_, at) => names.indexOf(names[at] ?? '') === at);
-  return [...kept, ...distinct.slice(0, Math.max(0, SETTING_ROWS - kept.length))];
+  return rest.filter((_, at) => names.indexOf(names[at] ?? '') === at);
 }
 
 export function settingsTable(settings: Tried[]): Section | false {

@@ -6,6 +6,7 @@ export const HOOK_WARNINGS = {
   'hook-stops-reads':
     'A hook that was taken for a guard stopped a large read. If it is meant to, pass --leak-lines to see what gets past it',
   'bad-deny-rule': 'A deny rule is not of the form Tool or Tool(pattern), so it matches nothing',
+  'inert-deny-rule': 'Claude Code checks paths only against Read(path) and Edit(path), so a deny rule matches nothing',
   'plugin-mcp-servers': 'A plugin has MCP servers, whose tools and text are not replayed or priced',
   'plugin-not-found': 'An enabled plugin is not installed here and was left out',
 } as const;

@@ -1,6 +1,15 @@
 // Folders that hold transcript text for the length of a run. Each is named after its process, so that a later run can
 // tell what a killed one left.
-import { chmodSync, lstatSync, mkdtempSync, readdirSync, readlinkSync, realpathSync, rmSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+} from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { attempt } from './attempt.ts';
@@ -10,6 +19,8 @@ import { cacheFolder } from './own-folders.ts';
 const NAME = /^(?:hookreplay|scratch)-(\d+)-([\da-f]{6})-\w{6}$/;
 /** Earlier releases named no process. */
 const OLD_NAME = /^scratch-\w{6}$/;
+/** A folder with a file of this name was left for the user. */
+export const KEPT = 'kept';
 const DAY_MS = 86_400_000;
 
 /** A process id means something only on one machine, and in one container. */
@@ -58,7 +69,8 @@ export function removeLeftovers(): void {
 function removeIfDead(parent: string, name: string): void {
   const [, pid, tag] = NAME.exec(name) ?? [];
   const stats = lstatSync(join(parent, name));
-  if (!stats.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid)) return;
+  if (!stats.isDirectory() || existsSync(join(parent, name, KEPT)) || stats.uid !== (process.getuid?.() ?? stats.uid))
+    return;
   const dead =
     tag === machineTag() ? !attempt(() => process.kill(Number(pid), 0)) : Date.now() - stats.mtimeMs > DAY_MS;
   if (dead) removeWorkFolder(join(parent, name));

@@ -22,6 +22,8 @@ export interface Call {
   home: string;
   path: string | undefined;
   command: CommandAnalysis | undefined;
+  /** `cwd` as it was recorded, which tells a session on Windows. */
+  recordedCwd?: string;
   /** The git branch that the project was on. */
   branch?: string;
   /** Files that a hook finds beside those that the call names. */

@@ -61,7 +61,7 @@ export async function agreeToRun(
 async function listing(configs: HookConfig[], confined: boolean): Promise<string[]> {
   const handlers = configs.flatMap((config) => config.handlers);
   const variables = [...new Set(configs.flatMap(({ env = {} }) => Object.keys(env)))];
-  const denyRules = configs.flatMap((config) => config.denyRules ?? []);
+  const denyRules = configs.flatMap((config) => config.denyRules ?? []).flat();
   const { maskSecrets } = await import('../redact/mask-secrets.ts');
   const commands = await maskSecrets(
     handlers.map(({ label, argv }) => (argv[0] === 'sh' && argv[1] === '-c' ? label : argv.join(' '))),

@@ -34,7 +34,7 @@ export function misfitInput({ tool }: Call, { updatedInput, permission }: Answer
 }
 
 /** Joins the answers to a PreToolUse event, given in the order the hooks finished. The last of equals wins. */
-export function decideBefore(call: Call, input: Fields, answers: Answer[]): Decision {
+export function decideBefore(call: Call, input: () => Fields, answers: Answer[]): Decision {
   const { tool } = call;
   const context = addedContext(call, answers, `PreToolUse:${tool}`).join('\n') || undefined;
   const last = (permission: Answer['permission']): Answer | undefined =>
@@ -68,7 +68,7 @@ export function decideBefore(call: Call, input: Fields, answers: Answer[]): Deci
     return { decision: 'deny', reason: 'invalid-rewrite', message, bare: true, updatedInput: updated, context };
   }
   if (answers.some((answer) => answer.confined)) return { decision: 'undetermined', reason: 'hook-confined', context };
-  const rewrite = updated && classifyRewrite(tool, input, updated);
+  const rewrite = updated && classifyRewrite(tool, input(), updated);
   const problem = answers.find((answer) => answer.problem)?.problem?.problem;
   const stopped = answers.some((answer) => answer.stops) ? 'hook-stopped-session' : undefined;
   const rewritten = rewrite && (rewrite === 'unpriced' ? 'rewritten-not-priced' : 'read-narrowed');

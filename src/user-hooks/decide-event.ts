@@ -42,6 +42,11 @@ export function causeOf({ name, fields, agentType }: Occasion): string | undefin
   return cause && (asText(fields[cause]) ?? agentType ?? '');
 }
 
+/** Whether a SessionStart keeps the conversation that there was. */
+export function goesOn({ source }: Fields): boolean {
+  return source === 'resume' || source === 'fork';
+}
+
 export function endsTurn({ name }: Occasion): boolean {
   return name === 'Stop' || name === 'SubagentStop';
 }
@@ -81,7 +86,7 @@ export function decideEvent(occasion: Occasion, answers: Answer[], standing: Set
     return { blocked, approved: !block && answers.some(({ permission }) => permission === 'allow') };
   if (!sends || (blocked !== undefined && !endsTurn(occasion))) return { blocked };
 
-  if (name === 'SessionStart' && fields.source !== 'resume' && fields.source !== 'fork') standing.clear();
+  if (name === 'SessionStart' && !goesOn(fields)) standing.clear();
   const isNew = ({ context, plain }: Answer): boolean =>
     name !== 'SessionStart' || !standing.has(context ?? plain ?? '');
   const fresh = answers.filter(isNew);

@@ -7,57 +7,86 @@ import {
   coversTool,
   EDITING_TOOLS,
   matchesInput,
-  matchesPath,
   matchesWords,
   ownCommands,
   type PermissionRule,
 } from './matches-call.ts';
+import { denyingRule } from './path-rules.ts';
+
+type Refusal = [rule: PermissionRule, message: string];
+
+/** The client takes a path under these names too, and never consults it. */
+const INERT = ['Write', 'MultiEdit', 'NotebookEdit', 'Grep', 'Glob'];
+/** Readers that the client's rules do not know. `<` is a redirection of the shell's own. */
+const UNKNOWN_READERS = /^(<|zcat|gzcat|gzip|gunzip|bzcat|xzcat|zstdcat|dd|xmllint|python[\d.]*)$/;
+/** Programs that it knows, whatever they print, with how many of their words come before the files. */
+const FILES_FROM = new Map([
+  ['grep', 2],
+  ['rg', 2],
+  ['jq', 2],
+  ['wc', 1],
+]);
 
 const failure = (text: string): string => `<tool_use_error>${text}</tool_use_error>`;
 
-/** What `permissions.deny` makes of a call, in the client's words; undefined when no rule fits. */
-export function applyDenyRules(rules: PermissionRule[], call: Call): Decision | undefined {
-  for (const rule of rules) {
-    const message = refusal(rule, call);
-    if (message === undefined) continue;
+/** What `permissions.deny` makes of a call, in the client's words; undefined when no rule fits. Each file has a list. */
+export function applyDenyRules(lists: PermissionRule[][], call: Call): Decision | undefined {
+  for (const rules of lists) {
+    const [rule, message] = byTool(rules, call) ?? byPath(rules, call) ?? [];
+    if (!rule) continue;
     const why = `${DENY_RULE} ${rule.tool}${rule.pattern === undefined ? '' : `(${rule.pattern})`}`;
     return { decision: 'deny', reason: 'deny-rule', message, bare: true, why };
   }
-  return call.command?.problem && rules.some(({ tool }) => tool === 'Bash') ? NOT_ANALYSED : undefined;
+  return call.command?.problem && lists.flat().some(({ tool }) => tool === 'Bash') ? NOT_ANALYSED : undefined;
 }
 
-function refusal(rule: PermissionRule, call: Call): string | undefined {
-  const { tool, command, input, cwd, home } = call;
-  const { pattern } = rule;
-  if (pattern === undefined) {
+/** Whether a rule has a path that the client never looks at. */
+export function isInert({ tool, pattern }: PermissionRule): boolean {
+  return pattern !== undefined && INERT.includes(tool);
+}
+
+function commandRefused({ input }: Call): string {
+  return `Permission to use Bash with command ${input.command} has been denied.`;
+}
+
+function byTool(rules: PermissionRule[], call: Call): Refusal | undefined {
+  const { tool, command } = call;
+  const whole = rules.find((rule) => rule.pattern === undefined && coversTool(rule, tool));
+  if (whole) {
     const text = `Error: No such tool available: ${tool}. ${tool} is disabled for this session, in subagents as well as here.`;
-    return coversTool(rule, tool) ? failure(text) : undefined;
+    return [whole, failure(text)];
   }
-  // Unlike an `if`, a deny rule takes `secrets/**` at any depth.
-  const covers = (path: string): boolean =>
-    [call.project, cwd].some((base) => matchesPath(pattern.replace(/^([^/~]+)\/\*\*$/, '$1'), path, base, call));
-  if (command) {
-    const denied =
-      rule.tool === 'Bash'
-        ? withBareNames(ownCommands(command)).some((words) => matchesWords(pattern, words))
-        : touchedBy(command, rule.tool, call).some(covers);
-    return denied ? `Permission to use Bash with command ${input.command} has been denied.` : undefined;
+  const rule = rules.find(({ pattern, ...rest }) => {
+    if (pattern === undefined || [...INERT, 'Read', 'Edit'].includes(rest.tool)) return false;
+    if (!command) return coversTool({ pattern, ...rest }, tool) && matchesInput(pattern, call);
+    return rest.tool === 'Bash' && withBareNames(ownCommands(command)).some((words) => matchesWords(pattern, words));
+  });
+  return rule && [rule, command ? commandRefused(call) : `Permission to use ${tool} has been denied.`];
+}
+
+function byPath(rules: PermissionRule[], call: Call): Refusal | undefined {
+  const { tool, command, path, input, cwd, home } = call;
+  const refuse = (access: string, paths: () => string[], message: string): Refusal | undefined => {
+    const own = rules.flatMap(({ pattern, ...rest }) => (rest.tool === access && pattern ? { pattern, ...rest } : []));
+    const rule = (own.length > 0 ? paths() : []).map((each) => denyingRule(own, each, call)).find(Boolean);
+    return rule && [rule, message];
+  };
+  if (command)
+    return (
+      refuse('Read', () => readBy(command, call), commandRefused(call)) ??
+      refuse('Edit', () => pathsOf(command.writes), commandRefused(call))
+    );
+  if (tool === 'Grep' || tool === 'Glob') {
+    const searched = resolveToolPath(cwd, home, asText(input.path) ?? '.');
+    // It may be a folder.
+    return refuse('Read', () => [searched, `${searched}/`], `Permission to read ${searched} has been denied.`);
   }
-  if (call.path !== undefined) {
-    const edits = EDITING_TOOLS.includes(tool);
-    if ((coversTool(rule, tool) || (edits && rule.tool === 'Edit')) && covers(call.path))
-      return failure('File is in a directory that is denied by your permission settings.');
-    if (rule.tool !== 'Read' || !edits || !covers(call.path)) return undefined;
-    const verb = tool === 'Write' ? 'written' : 'edited';
-    return failure(`File is covered by a Read deny rule in your permission settings and cannot be ${verb}.`);
-  }
-  if (rule.tool === 'Read' && (tool === 'Grep' || tool === 'Glob')) {
-    const path = resolveToolPath(cwd, home, asText(input.path) ?? '.');
-    return covers(path) ? `Permission to read ${path} has been denied.` : undefined;
-  }
-  return coversTool(rule, tool) && matchesInput(pattern, call)
-    ? `Permission to use ${tool} has been denied.`
-    : undefined;
+  if (path === undefined) return undefined;
+  const inDeniedFolder = failure('File is in a directory that is denied by your permission settings.');
+  if (!EDITING_TOOLS.includes(tool)) return refuse('Read', () => [path], inDeniedFolder);
+  const verb = tool === 'Write' ? 'written' : 'edited';
+  const unreadable = failure(`File is covered by a Read deny rule in your permission settings and cannot be ${verb}.`);
+  return refuse('Edit', () => [path], inDeniedFolder) ?? refuse('Read', () => [path], unreadable);
 }
 
 /** Unlike an `if`, a deny rule knows a program under any path. */
@@ -67,16 +96,18 @@ function withBareNames(commands: string[][]): string[][] {
   );
 }
 
-/** The files that a command plainly reads or writes. */
-function touchedBy({ reads, writes, commands }: CommandAnalysis, access: string, { cwd, home }: Call): string[] {
-  const paths = (operands: Operand[]): string[] =>
-    operands.flatMap((item) => (item.kind === 'dynamic' ? [] : [item.path]));
-  if (access !== 'Read') return access === 'Edit' ? paths(writes) : [];
-  const searched = commands
-    .filter(([program]) => program === 'grep' || program === 'rg')
-    .flatMap((words) => words.filter((word) => !word.startsWith('-')).slice(2));
+function pathsOf(operands: Operand[]): string[] {
+  return operands.flatMap((item) => (item.kind === 'dynamic' ? [] : [item.path]));
+}
+
+/** The files that a command plainly reads. */
+function readBy({ reads, commands }: CommandAnalysis, { cwd, home }: Call): string[] {
+  const known = reads.filter(({ wrapped, program }) => !wrapped && !UNKNOWN_READERS.test(program));
+  const named = commands.flatMap((words) =>
+    words.filter((word) => !word.startsWith('-')).slice(FILES_FROM.get(words[0] ?? '') ?? Infinity),
+  );
   return [
-    ...paths(reads.flatMap(({ operands }) => operands)),
-    ...searched.map((word) => resolveToolPath(cwd, home, word)),
+    ...pathsOf(known.flatMap(({ operands }) => operands)),
+    ...named.map((word) => resolveToolPath(cwd, home, word)),
   ];
 }

@@ -6,13 +6,15 @@ import type { RawOutput } from '../session/raw-output.ts';
 import { findScripts } from './find-scripts.ts';
 import { GIVEN_UP, noHealth, noteRun, type Problem } from './health.ts';
 import { codeOf } from './hook-code.ts';
-import { Launcher, type Sandbox } from './launcher.ts';
+import type { HookSettings } from './hook-source.ts';
+import { Launcher, needShell, type Sandbox } from './launcher.ts';
+import { minimalEnv } from './minimal-env.ts';
 import { neverStarted } from './never-started.ts';
 import { LONGEST_WAIT_MS, Patience } from './patience.ts';
 import type { Finished } from './run-process.ts';
 import { type Backend, planConfinement } from './sandbox/confinement.ts';
 import { ScratchTree } from './scratch-tree.ts';
-import { minimalEnv } from './stage.ts';
+import type { Watcher } from './watcher.ts';
 
 // At four bytes a character, this stays under Linux's limit on one variable.
 const MAX_VARIABLE_CHARS = 30_000;
@@ -25,20 +27,22 @@ interface Filter {
   timeoutMs: number;
   patience: Patience;
   sandbox: Sandbox | undefined;
+  watcher: Watcher | undefined;
 }
 
 /** Pipes the raw output of each recorded Bash call through a command. The output only ever reaches its stdin. */
 export function filterPolicy(
   command: string,
-  env: Record<string, string>,
+  { env, watcher }: Pick<HookSettings, 'env' | 'watcher'>,
   warnings: Warnings,
   backend?: Backend,
   timeoutMs = LONGEST_WAIT_MS,
 ): Policy {
   const argv = findScripts(command, undefined, [process.cwd()]);
+  needShell([argv]);
   const patience = new Patience(timeoutMs, 'filter', warnings);
   const sandbox = backend && { backend, confinement: planConfinement([{ argv }], env, [], [process.cwd()]) };
-  const filter = { label: command, code: codeOf({ argv }).text, argv, env, timeoutMs, patience, sandbox };
+  const filter = { label: command, code: codeOf({ argv }).text, argv, env, timeoutMs, patience, sandbox, watcher };
   const interest = { call: ({ tool }: Call) => tool === 'Bash', event: () => false, code: () => '' };
   return { interests: [interest], start: () => startFilter(filter) };
 }
@@ -63,7 +67,18 @@ function startFilter(filter: Filter): PolicyRun {
       const stdin = raw.text.endsWith('\n') ? raw.text : `${raw.text}\n`;
       const started = performance.now();
       const variables = { ...minimalEnv(tree.folder(call.home), tree), ...commandEnv(call, raw), ...env };
-      const finished = await launcher.run({ argv, cwd: tree.mirror, env: variables, stdin, timeoutMs }, filter);
+      const invocation = { argv, cwd: tree.mirror, env: variables, stdin, timeoutMs };
+      const ended = filter.watcher?.({
+        event: 'filter',
+        label: filter.label,
+        program: { argv },
+        call,
+        invocation,
+        files: [],
+        tops: tree.tops,
+      });
+      const finished = await launcher.run(invocation, filter);
+      ended?.(finished);
       patience.note(finished);
       health.totalMs += performance.now() - started;
       health.calls++;

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { extname, isAbsolute, join } from 'node:path';
 import { UsageError } from '../base/usage-error.ts';
 import { quoteWord } from '../shell/quote.ts';
+import { ON_WINDOWS, slashed } from './is-under.ts';
 
 const INTERPRETERS = new Map([
   ['.sh', 'bash'],
@@ -14,7 +15,8 @@ const INTERPRETERS = new Map([
   ['.rb', 'ruby'],
   ['.pl', 'perl'],
 ]);
-const SCRIPT = /\.(sh|bash|zsh|[mc]?[jt]s|py|rb|pl|php|jq|awk|sed|jar)$/;
+export const POWERSHELL: string = ON_WINDOWS ? 'powershell' : 'pwsh';
+const SCRIPT = /\.(sh|bash|zsh|[mc]?[jt]s|py|rb|pl|php|jq|awk|sed|jar|ps1)$/;
 const WORD = /(>\s*)?((?:"[^"]*"|'[^']*'|[^\s"';|&<>()])+)/g;
 const HOME = /^(~|\$HOME|\$\{HOME\})\//;
 const PROJECT = /^(\$CLAUDE_PROJECT_DIR|\$\{CLAUDE_PROJECT_DIR(:?-[^}]*)?\})\//;
@@ -24,10 +26,22 @@ export function scriptArguments(path: string): string[] {
   const stats = statSync(path);
   if (!stats.isFile()) throw new UsageError(`${path} is not a script, a settings file or a plugin folder.`);
   const named = /^#!(.+)/.exec(readFileSync(path, 'utf8'))?.[1];
+  if (ON_WINDOWS) return onWindows(slashed(path), named);
   if (stats.mode & 0o111) return named ? [path] : ['sh', '-c', quoteWord(path)];
   const interpreter = named ?? INTERPRETERS.get(extname(path));
   if (!interpreter) throw new UsageError(`Cannot tell how to run ${path}. Give it a #! line, or make it executable.`);
   return ['sh', '-c', `${interpreter} ${quoteWord(path)}`];
+}
+
+/** Windows marks nothing as executable, and has no `python3` or `/usr/bin/env` of its own. */
+function onWindows(path: string, named: string | undefined): string[] {
+  const extension = extname(path).toLowerCase();
+  if (extension === '.ps1') return [POWERSHELL, '-NoProfile', '-ExecutionPolicy', 'Bypass', '-File', path];
+  if (extension === '.exe') return [path];
+  const interpreter = /(\w+)(?: -\w+)*\s*$/.exec(named ?? INTERPRETERS.get(extension) ?? '')?.[1];
+  if (interpreter === 'sh' || interpreter === 'bash') return ['sh', path];
+  if (interpreter === 'node' || interpreter === 'python3') return [interpreter.replace('3', ''), path];
+  return ['sh', '-c', named || !interpreter ? quoteWord(path) : `${interpreter} ${quoteWord(path)}`];
 }
 
 /**
@@ -50,7 +64,7 @@ function realScript(word: string, projects: string[]): string | undefined {
     : relative
       ? projects.map((project) => join(project, word.replace(PROJECT, '')))
       : [];
-  return candidates.find(isScript);
+  return candidates.map(slashed).find(isScript);
 }
 
 export function isScript(path: string): boolean {

@@ -1,7 +1,7 @@
 import { UsageError } from '../base/usage-error.ts';
 import type { Warnings } from '../base/warnings.ts';
 import { reachesModel } from './decide-event.ts';
-import { findScripts } from './find-scripts.ts';
+import { findScripts, POWERSHELL } from './find-scripts.ts';
 import { type HookEvent, OPTIONAL_EVENTS, USUAL_EVENTS } from './hook-source.ts';
 import { nameMatcher } from './matches-call.ts';
 import type { Events, HandlerEntry } from './settings-file.ts';
@@ -64,7 +64,10 @@ export function toHandlers(
           matches: nameMatcher(matcher ?? '', file),
           rule: hook.if,
           label: hook.command,
-          argv: findScripts(hook.command, hook.args, projects),
+          argv:
+            hook.shell === 'powershell' && !hook.args
+              ? [POWERSHELL, '-NoProfile', '-Command', hook.command]
+              : findScripts(hook.command, hook.args, projects),
           timeoutMs: hook.timeout && Math.min(MAX_TIMER_MS, hook.timeout * 1000),
           blocksOnFailure: hook.onFailure === 'block',
           file,

@@ -4,6 +4,7 @@ import { analyseCommand } from '../shell/analyse-command.ts';
 import { SILENT } from '../shell/programs.ts';
 import { isScript } from './find-scripts.ts';
 import type { Handler } from './handlers.ts';
+import { slashed } from './is-under.ts';
 import { NOT_GIVEN } from './not-given.ts';
 
 export type Program = Pick<Handler, 'argv' | 'plugin'>;
@@ -27,7 +28,7 @@ const GUARD_WORDS = /destructive|dangerous|safety|security|secret|unwanted/i;
 const SAVER_WORDS = /token|cost|context|large|cheap/i;
 
 export function codeOf({ argv, plugin }: Program): Code {
-  const expanded = argv.map((word) => word.replace(/\$\{?CLAUDE_PLUGIN_ROOT\}?/g, () => plugin?.root ?? ''));
+  const expanded = argv.map((word) => word.replace(/\$\{?CLAUDE_PLUGIN_ROOT\}?/g, () => slashed(plugin?.root ?? '')));
   const inShell = argv[0] === 'sh' && argv[1] === '-c';
   const commands = inShell ? analyseCommand(expanded[2] ?? '', '/', '/').commands : [expanded];
   const scripts = commands.map((words) => words.flatMap((word) => readScript(word) ?? []));
@@ -61,11 +62,15 @@ export function mayBlockReads(handler: Handler): boolean {
   return opaque || MEASURES.test(text) || HANDS_ON.test(text);
 }
 
+export function asksGit(code: string): boolean {
+  return /\bgit\b.{0,20}\b(rev-parse|symbolic-ref|show-current)\b/.test(code);
+}
+
 /** What a hook's code speaks of that replay does not give it. */
 export function missedByCode(handlers: Handler[], hasProjectFolder: boolean, confined: boolean): string[] {
   const text = handlers.map((handler) => codeOf(handler).text).join('\n');
   const signs: [RegExp, string | false][] = [
-    [/\bgit\b.{0,20}\b(rev-parse|status|diff|ls-files|check-ignore|symbolic-ref|show-current)\b/, NOT_GIVEN.git],
+    [/\bgit\b.{0,20}\b(status|diff|ls-files|check-ignore|remote|log)\b/, NOT_GIVEN.gitHistory],
     [/(~|HOME\}?|home(dir)?\(\))[\s,"'/]+\.claude|CLAUDE_CONFIG_DIR/, NOT_GIVEN.userFolder],
     [/(^|[\s"'`(]|PROJECT_DIR\}?"?\/)\.claude\//m, !hasProjectFolder && NOT_GIVEN.projectFolder],
     [

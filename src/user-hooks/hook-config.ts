@@ -2,20 +2,21 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../base/usage-error.ts';
 import type { Warnings } from '../base/warnings.ts';
+import { isInert } from './deny-rules.ts';
 import { scriptArguments } from './find-scripts.ts';
 import { type ConfigReading, type Handler, toHandlers } from './handlers.ts';
 import { type HookEvent, type HookSettings, OPTIONAL_EVENTS } from './hook-source.ts';
-import { parseRule } from './matches-call.ts';
+import { type PermissionRule, parseRule } from './matches-call.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { standingTokens, workerModel } from './plugin-text.ts';
-import { hasClaudeFolder } from './project-files.ts';
+import { hasClaudeFolder, isUserFolder } from './project-files.ts';
 import { isCredential } from './sandbox/credentials.ts';
 import { type Events, readManifest, readSettings, type SettingsFile } from './settings-file.ts';
 
 export interface HookConfig {
   handlers: Handler[];
-  /** `permissions.deny`. */
-  denyRules?: string[];
+  /** Each file's `permissions.deny`. */
+  denyRules?: PermissionRule[][];
   env?: Record<string, string>;
   /** The project that a settings file belongs to. */
   project?: string;
@@ -41,7 +42,7 @@ export function loadHookConfig(path: string, settings: HookSettings, warnings: W
 }
 
 export function somethingToReplay(config: HookConfig, subject: string): HookConfig {
-  if (config.handlers.length > 0 || config.denyRules?.length) return config;
+  if (config.handlers.length > 0 || config.denyRules?.flat().length) return config;
   const [untried] = config.untried ?? [];
   const hint = untried
     ? `Replay cannot try ${untried}.`
@@ -94,13 +95,16 @@ export function fromSettings(
   reading: ConfigReading,
 ): HookConfig {
   const { hooks, env, permissions } = settings;
-  for (const rule of permissions?.deny ?? [])
-    if (!/^[\w*.-]+$/.test(parseRule(rule).tool))
-      reading.warnings.add('bad-deny-rule', file, `rule ${(permissions?.deny?.indexOf(rule) ?? 0) + 1}`);
+  const ofUser = basename(file) === 'settings.json' && isUserFolder(dirname(file));
+  const rules = (permissions?.deny ?? []).map((text) => ({ ...parseRule(text), ofUser }));
+  for (const [at, rule] of rules.entries()) {
+    if (!/^[\w*.-]+$/.test(rule.tool)) reading.warnings.add('bad-deny-rule', file, `rule ${at + 1}`);
+    else if (isInert(rule)) reading.warnings.add('inert-deny-rule', file, `rule ${at + 1}`);
+  }
   const variables = Object.entries(env);
   return {
     handlers: toHandlers(hooks, file, projects, reading),
-    denyRules: permissions?.deny,
+    denyRules: [rules],
     env: Object.fromEntries(variables.filter((variable) => !isCredential(variable))),
     notGiven: variables.some(isCredential) ? [NOT_GIVEN.credentials] : [],
   };

@@ -13,21 +13,23 @@ import { decideBefore, misfitInput } from './decide-before.ts';
 import { asCall, causeOf, decideEvent, endsTurn, eventFields } from './decide-event.ts';
 import { applyDenyRules } from './deny-rules.ts';
 import { GIVEN_UP } from './health.ts';
-import { codeOf, mayBlockReads, missedByCode } from './hook-code.ts';
+import { asksGit, codeOf, mayBlockReads, missedByCode } from './hook-code.ts';
 import type { HookConfig } from './hook-config.ts';
 import { type HookEvent, type HookSettings, leakThresholds } from './hook-source.ts';
-import { matchesIf, type PermissionRule, parseRule } from './matches-call.ts';
+import { LargerFiles } from './larger-files.ts';
+import { needShell } from './launcher.ts';
+import { matchesIf, type PermissionRule } from './matches-call.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, Patience } from './patience.ts';
 import { currentProject, projectFiles } from './project-files.ts';
 import { type Backend, planConfinement } from './sandbox/confinement.ts';
-import { type Hook, SessionHooks } from './session-hooks.ts';
+import { type Fired, type Hook, SessionHooks } from './session-hooks.ts';
 import type { StagePlan } from './stage.ts';
 
 /** What is settled before the first session. */
 interface Loaded {
   hooks: Hook[];
-  rules: PermissionRule[];
+  rules: PermissionRule[][];
   plan: StagePlan;
   notGiven: string[];
   /** Called when a hook stops a large Read. */
@@ -39,6 +41,7 @@ const NO_FILES: Files = { stat: () => 'missing' };
 /** A user's scripts, settings and plugins, run unmodified under Claude Code's hook contract. */
 export function hookPolicy(config: HookConfig, settings: HookSettings, warnings: Warnings, backend?: Backend): Policy {
   const { handlers, hooksFolder, overheadTokens = 0, worker, untried, loneScript } = config;
+  needShell(handlers.map(({ argv }) => argv));
   const hooks = handlers.map((handler, place) => ({
     ...handler,
     place,
@@ -55,8 +58,16 @@ export function hookPolicy(config: HookConfig, settings: HookSettings, warnings:
   let unsure = !blocksReads && settings.blocksReads === undefined;
   const loaded: Loaded = {
     hooks,
-    rules: (config.denyRules ?? []).map(parseRule),
-    plan: { env, sandbox, projectFiles: files, hooksFolder, smallLines: settings.leakLines },
+    rules: config.denyRules ?? [],
+    plan: {
+      env,
+      sandbox,
+      projectFiles: files,
+      hooksFolder,
+      smallLines: settings.leakLines,
+      asksGit: hooks.some(({ code }) => asksGit(code)),
+      watcher: settings.watcher,
+    },
     notGiven: [...(config.notGiven ?? []), ...missedByCode(handlers, files.length > 0, sandbox !== undefined)],
     onReadStopped() {
       if (unsure) warnings.add('hook-stops-reads', handlers[0]?.file ?? '');
@@ -92,6 +103,10 @@ function select(hooks: Hook[], event: HookEvent, fits: (hook: Hook) => boolean):
 
 function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): PolicyRun {
   const session = new SessionHooks(plan, hooks.length);
+  const larger = new LargerFiles(plan, hooks.length);
+  const reach = (call: Call): void => {
+    for (const { transcript } of [session, larger.session]) transcript.reach(call);
+  };
   const standing = new Map<string, Set<string>>();
   const forCall = (event: HookEvent, call: Call): Hook[] => select(hooks, event, (hook) => takes(hook, call));
   const stillAsked = (all: Hook[]): Hook[] => all.filter(({ patience }) => !patience.exhausted);
@@ -103,22 +118,27 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
     const skipped = anyGivenUp(hooks) && anyGivenUp([...matching, ...forCall('PostToolUse', call)]);
     if (skipped) session.health.skipped++;
     if (asked.length === 0) return skipped ? GIVEN_UP : NOT_MATCHED;
-    const { scene, answers, cutShort } = await session.fire(asked, call, files, {}, (answer) =>
+    const { scene, input, answers, cutShort } = await session.fire(asked, call, files, {}, (answer) =>
       misfitInput(call, answer),
     );
-    const decision = decideBefore(call, scene.input, answers);
-    const bySize = asked.some(({ blocksReads }) => blocksReads);
-    if (scene.hasFiller && (bySize || call.tool === 'Read')) session.notGiven.add(NOT_GIVEN.filler);
+    const decision = decideBefore(call, input, answers);
+    const bySize = asked.filter(({ blocksReads }) => blocksReads);
+    if (scene.files.some(({ standIn }) => standIn) && (bySize.length > 0 || call.tool === 'Read'))
+      session.notGiven.add(NOT_GIVEN.filler);
     if (stopsLargeRead(decision, call, files, plan.smallLines)) onReadStopped();
     if (decision.decision !== 'allow' || decision.rewrite) return decision;
     if (skipped || cutShort) return { ...GIVEN_UP, context: decision.context };
-    return bySize && scene.sizeUnknown ? { ...SIZE_UNKNOWN, context: decision.context } : decision;
+    const { incomplete, unknown } = scene;
+    const stands =
+      bySize.length === 0 ||
+      (!incomplete && (unknown.size === 0 || (await larger.stillAllow(bySize, call, files, unknown))));
+    return stands ? decision : { ...SIZE_UNKNOWN, context: decision.context };
   };
 
   return {
     async event(occasion, files = NO_FILES) {
       const call = asCall(occasion);
-      session.transcript.reach(call);
+      reach(call);
       const cause = causeOf(occasion);
       // An `if` is about a tool call, so it never holds here.
       const matching = select(
@@ -129,15 +149,19 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
       if (anyGivenUp(matching)) session.health.skipped++;
       const asked = stillAsked(matching);
       if (asked.length === 0) return undefined;
-      const { answers } = await session.fire(asked, call, files, eventFields(occasion));
-      const added = standing.get(call.sessionId) ?? new Set();
+      const fire = (on: SessionHooks): Promise<Fired> => on.fire(asked, call, files, eventFields(occasion));
+      if (occasion.name === 'SessionStart') larger.start = fire;
+      const { answers } = await fire(session);
+      // A fork has the text of the sessions that it shares its rows with.
+      const inherited = occasion.fields.source === 'fork' ? [...standing.values()].flatMap((texts) => [...texts]) : [];
+      const added = standing.get(call.sessionId) ?? new Set(inherited);
       standing.set(call.sessionId, added);
       const answer = decideEvent(occasion, answers, added);
       if (answer.context && endsTurn(occasion)) session.notGiven.add(NOT_GIVEN.nextTurn);
       return answer;
     },
     async before(call, files) {
-      session.transcript.reach(call);
+      reach(call);
       const ruled = applyDenyRules(rules, call);
       // The client checks a file's path before it runs hooks, and a command after.
       if (ruled && !call.command) return ruled;
@@ -155,7 +179,10 @@ function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): Po
       );
       return decideAfter(call, event, output, answers);
     },
-    end: () => session.end(notGiven),
+    end() {
+      larger.session.end([]);
+      return session.end(notGiven);
+    },
   };
 }
 

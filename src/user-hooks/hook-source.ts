@@ -1,4 +1,5 @@
 import { byLinesAlone, type Thresholds } from '../policy-contract/policy.ts';
+import type { Watcher } from './watcher.ts';
 
 /** A policy that is made of a user's own programs. */
 export type HookSource = { kind: 'hook'; path: string } | { kind: 'filter'; command: string } | { kind: 'installed' };
@@ -17,6 +18,8 @@ export interface HookSettings {
   leakBytes?: number;
   /** False runs them as the user. Otherwise they are confined, wherever a sandbox can start. */
   sandbox?: boolean;
+  /** For `explain`. With it, the settings cannot be sent to a worker. */
+  watcher?: Watcher;
   /** The event that a script gets when it is named by itself. By default, PreToolUse. */
   scriptEvent?: HookEvent;
   /** Whether the hooks are judged by the size of what they let through. By default their code decides. */

@@ -41,7 +41,7 @@ export function loadInstalled(userFolder: string, settings: HookSettings, warnin
   ];
   const config = {
     handlers: parts.flatMap(({ handlers }) => handlers),
-    denyRules: [...new Set(parts.flatMap(({ denyRules }) => denyRules ?? []))],
+    denyRules: parts.flatMap(({ denyRules }) => denyRules ?? []),
     env: Object.assign({}, ...parts.map(({ env }) => env)),
     project,
     untried: reading.untried,

@@ -1,4 +1,6 @@
 import type { Refusal } from '../policy-contract/policy.ts';
+import { findGitBash } from './git-bash.ts';
+import { ON_WINDOWS } from './is-under.ts';
 import { type Finished, type Invocation, runProcess } from './run-process.ts';
 import type { Backend, Confinement, Enclosure } from './sandbox/confinement.ts';
 import { refusalIn } from './sandbox/refusals.ts';
@@ -19,14 +21,15 @@ export class Launcher {
 
   constructor(
     sandbox: Sandbox | undefined,
-    private readonly tree: ScratchTree,
+    private readonly tree: Pick<ScratchTree, 'tops' | 'besideIt' | 'restore'>,
   ) {
     this.#enclosure = sandbox?.backend.open(sandbox.confinement, tree.tops, tree.besideIt());
   }
 
   /** `label` names the program to the user, and `code` is what can be read of it. */
-  async run(invocation: Invocation, { label, code }: { label: string; code: string }): Promise<Ran> {
+  async run(given: Invocation, { label, code }: { label: string; code: string }): Promise<Ran> {
     const enclosure = this.#enclosure;
+    const invocation = { ...given, argv: withShell(given.argv) };
     const finished = await runProcess(enclosure?.wrap(invocation) ?? invocation);
     const [stdout = '', stderr = ''] = [finished.stdout, finished.stderr].map((text) =>
       this.tree.restore(enclosure?.restore(text) ?? text),
@@ -34,4 +37,17 @@ export class Launcher {
     const said = { ...finished, stdout, stderr };
     return { ...said, refusal: enclosure && refusalIn(said, invocation.stdin, label, code) };
   }
+}
+
+let gitBash: string | undefined;
+
+/** Says before any replay that Git Bash is missing. */
+export function needShell(commands: string[][]): void {
+  for (const argv of commands) withShell(argv);
+}
+
+function withShell([program = '', ...args]: string[]): string[] {
+  if (!ON_WINDOWS || program !== 'sh') return [program, ...args];
+  gitBash ??= findGitBash();
+  return [gitBash, ...args];
 }

@@ -12,7 +12,7 @@ import { findSandbox } from './sandbox/sandbox.ts';
 export async function loadHooks(source: HookSource, settings: HookSettings, warnings: Warnings): Promise<Policy> {
   removeLeftovers();
   const backend = settings.sandbox === false ? undefined : await findSandbox();
-  if (source.kind === 'filter') return filterPolicy(source.command, settings.env, warnings, backend);
+  if (source.kind === 'filter') return filterPolicy(source.command, settings, warnings, backend);
   return hookPolicy(readHooks(source, settings, warnings), settings, warnings, backend);
 }
 

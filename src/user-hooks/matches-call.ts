@@ -1,11 +1,10 @@
-import { posix } from 'node:path';
-import picomatch from 'picomatch/posix';
 import { asText } from '../base/fields.ts';
 import { errorText, UsageError } from '../base/usage-error.ts';
 import type { Call } from '../policy-contract/policy.ts';
 import { AGENT_TOOLS } from '../session/session.ts';
 import type { CommandAnalysis } from '../shell/analysis.ts';
 import { SHELLS } from '../shell/programs.ts';
+import { matchesPath } from './path-rules.ts';
 
 export const EDITING_TOOLS: readonly string[] = ['Edit', 'Write', 'MultiEdit', 'NotebookEdit'];
 
@@ -35,6 +34,8 @@ function namesOf(tool: string): readonly string[] {
 export interface PermissionRule {
   tool: string;
   pattern: string | undefined;
+  /** It is of the user's own settings, where a leading `/` means their Claude Code folder. */
+  ofUser?: boolean;
 }
 
 export function parseRule(text: string): PermissionRule {
@@ -59,7 +60,7 @@ export function matchesIf(text: string, call: Call): boolean {
     if (unsure || command.malformed || command.problem !== undefined) return true;
     return ownCommands(command).some((words) => matchesWords(pattern, words));
   }
-  return path === undefined ? matchesInput(pattern, call) : matchesPath(pattern, path, call.cwd, call);
+  return path === undefined ? matchesInput(pattern, call) : matchesPath(pattern, path, call);
 }
 
 /** The simple commands that a rule is tried on. The client does not look into the text given to `bash -c`. */
@@ -86,22 +87,6 @@ export function matchesInput(pattern: string, { input }: Call): boolean {
   if (pattern.startsWith('domain:'))
     return matchesWildcards(pattern.slice(7), /^\w+:\/\/([^/:]+)/.exec(asText(input.url) ?? '')?.[1] ?? '');
   return Object.values(input).some((value) => typeof value === 'string' && matchesWildcards(pattern, value));
-}
-
-/** Path rules read like .gitignore: one with no slash matches at any depth, and a folder covers what it holds. */
-export function matchesPath(pattern: string, path: string, base: string, { home, project }: Call): boolean {
-  const anchors = [
-    ['//', '/'],
-    ['~/', home],
-    ['/', project],
-    ['./', base],
-  ];
-  const [prefix = '', folder = base] = anchors.find(([start = '']) => pattern.startsWith(start)) ?? [];
-  const rest = pattern.slice(prefix.length).replace(/\/$/, '') || '**';
-  const anyDepth = (prefix === '' || prefix === './') && !rest.includes('/');
-  const glob = anyDepth ? `**/${rest}` : rest;
-  const from = posix.relative(folder, path);
-  return !from.startsWith('../') && picomatch.isMatch(from || '.', [glob, `${glob}/**`], { dot: true });
 }
 
 function matchesWildcards(pattern: string, text: string): boolean {

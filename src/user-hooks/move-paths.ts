@@ -4,8 +4,8 @@ import type { Call } from '../policy-contract/policy.ts';
 import { resolvePath, resolveToolPath } from '../shell/paths.ts';
 import { isUnder } from './is-under.ts';
 import type { ScratchTree } from './scratch-tree.ts';
+import { PATH_FIELDS } from './windows-paths.ts';
 
-const PATH_FIELDS = ['file_path', 'notebook_path', 'path'];
 const ABSOLUTE_WORD = /(?<=^|[\s"'=(<>])(?:\/|[A-Za-z]:[\\/])[^\s"';|&<>()]*/g;
 
 /**
@@ -39,12 +39,12 @@ export function pointAtTree(call: Call, files: string[], tree: ScratchTree): Fie
     const target = tree.pathOf(path);
     // A guard may look for `..`, so the spelling stays wherever it leads to the same place.
     const asSpelt = target.slice(0, -path.length) + word;
-    return posix.resolve(asSpelt) === target ? asSpelt : target + (/[\\/]$/.exec(word)?.[0] ?? '');
+    return posix.normalize(`${asSpelt}/.`) === target ? asSpelt : target + (/[\\/]$/.exec(word)?.[0] ?? '');
   });
   return moved;
 }
 
 /** A tool's structured answer names its file as the input does. */
-export function pointResponseAtTree(fields: Fields, { path }: Call, tree: ScratchTree): string {
-  return JSON.stringify(fields, (key, value) => (key === 'filePath' && path !== undefined ? tree.pathOf(path) : value));
+export function toStdin(fields: Fields, { file_path: path }: Fields): string {
+  return `${JSON.stringify(fields, (key, value) => (key === 'filePath' && path !== undefined ? path : value))}\n`;
 }

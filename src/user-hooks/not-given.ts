@@ -1,6 +1,7 @@
 /** What a hook had in the session and may lack in replay. The report prints these, so none holds a path. */
 export const NOT_GIVEN = {
-  clock: "The clock was today's. On Linux, install libfaketime to give hooks the recorded time.",
+  clock: "The clock was today's.",
+  faketime: "The clock was today's. Install libfaketime to give hooks the recorded time.",
   dates: "The clock was today's for calls that the log does not date.",
   fileTimes: "Some files that the hook wrote have today's date.",
   transcript: 'A transcript could not be read again, so the hook saw only part of it.',
@@ -8,7 +9,9 @@ export const NOT_GIVEN = {
   edited: 'Some edited files were filler or absent, because their new text was not recorded.',
   outside: 'Files outside the project and the home folder were shown under a scratch path.',
   temporary: 'The project was shown under the temp folder, which some guards treat as safe.',
-  git: "The project's git repository was not there.",
+  git: 'The project was no git repository where the transcript names no branch.',
+  gitHistory: "The project's git repository had its branch, but no history, remote or tracked file.",
+  windows: 'Windows paths were given as recorded, but programs here do not split a path at a backslash.',
   userFolder: "Your own Claude Code folder was not copied, so the hook's settings and state there were missing.",
   projectFolder: "No project's .claude folder was found to copy. Run from the project, or pass --project-file.",
   projectFile: "Some of the project's files could not be copied.",

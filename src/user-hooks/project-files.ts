@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../base/usage-error.ts';
-import { isUnder } from './is-under.ts';
+import { isUnder, slashed } from './is-under.ts';
 
 /** A real file or folder, and where it goes in each session's project. */
 export interface ProjectFile {
@@ -21,7 +21,7 @@ function real(path: string): string {
 }
 
 /** Whether a path is, or leads into, a user-level folder or the file beside it. Those hold credentials. */
-function isUserFolder(path: string): boolean {
+export function isUserFolder(path: string): boolean {
   const secret = [...userFolders(), join(homedir(), '.claude.json')];
   return secret.some((place) => isUnder(real(path), real(place))) || existsSync(join(path, '.credentials.json'));
 }
@@ -44,7 +44,7 @@ export function projectFiles(project: string, named: string[]): ProjectFile[] {
         `--project-file: ${path} is part of your own Claude Code folder, which holds credentials and is never copied.`,
       );
     const base = [project, process.cwd()].find((folder) => isUnder(source, folder));
-    return { source, name: base === undefined ? basename(source) : relative(base, source) };
+    return { source, name: base === undefined ? basename(source) : slashed(relative(base, source)) };
   });
   return hasClaudeFolder(project) ? [...files, { source: join(project, '.claude'), name: '.claude' }] : files;
 }
@@ -56,7 +56,7 @@ export function hasClaudeFolder(folder: string): boolean {
 
 /** Whether an entry of a copied folder comes along. */
 export function isCopied(path: string): boolean {
-  const bulky = basename(path) === 'node_modules' || path.endsWith('/.claude/worktrees');
+  const bulky = basename(path) === 'node_modules' || slashed(path).endsWith('/.claude/worktrees');
   return !bulky && existsSync(path) && !isUserFolder(path);
 }
 

@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import { releaseClock } from './clock.ts';
+import { ON_WINDOWS } from './is-under.ts';
 
 export interface Finished {
   /** Undefined when it could not start, or was killed. */
@@ -30,7 +31,8 @@ const running = new Map<number, boolean>();
 
 function killGroup(pid: number): void {
   try {
-    process.kill(-pid, 'SIGKILL');
+    if (ON_WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+    else process.kill(-pid, 'SIGKILL');
   } catch {
     // The whole group has already gone.
   }
@@ -55,7 +57,7 @@ export function runProcess({
 }: Invocation): Promise<Finished> {
   return new Promise((resolve) => {
     const stdio = Array<'pipe'>(3 + inputs.length).fill('pipe');
-    const child = spawn(program, args, { cwd, env, stdio, detached: true });
+    const child = spawn(program, args, { cwd, env, stdio, detached: !ON_WINDOWS, windowsHide: true });
     const { pid } = child;
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     let outputBytes = 0;
@@ -64,6 +66,8 @@ export function runProcess({
       if (done) return;
       done = true;
       clearTimeout(timer);
+      // Windows has no groups, and soon gives the id of a process that has ended to another.
+      if (ON_WINDOWS && child.exitCode !== null) running.delete(pid ?? 0);
       if (pid !== undefined && running.has(pid)) killGroup(pid);
       for (const stream of child.stdio) stream?.destroy();
       const stdout = Buffer.concat(output.stdout).toString();

@@ -9,18 +9,20 @@ import {
   realpathSync,
   rmdirSync,
   statSync,
+  symlinkSync,
   unlinkSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join } from 'node:path/posix';
 import { attempt } from '../base/attempt.ts';
 import { cacheFolder } from '../base/own-folders.ts';
 import { makeWorkFolder, removeWorkFolder } from '../base/work-folders.ts';
 import { resolvePath } from '../shell/paths.ts';
-import { isUnder } from './is-under.ts';
+import { isUnder, ON_WINDOWS, slashed } from './is-under.ts';
 import { killRunning } from './run-process.ts';
 import { copyWithoutCredentials } from './sandbox/credentials.ts';
+import { withoutWindowsMirrors } from './windows-paths.ts';
 
 const MAX_REDATED = 500;
 const open = new Set<ScratchTree>();
@@ -31,25 +33,26 @@ process.on('exit', () => {
 });
 
 const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders)(\/|$)/;
-const APPEND =
-  constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const WRITE = constants.O_WRONLY | constants.O_CREAT | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+const real = (path: string): string => slashed(realpathSync.native(path));
 
 /** Guards let anything be done under a temp folder, so other paths are mirrored in the user's cache where that works. */
 function makeLastingFolder(): string | undefined {
-  const cache = cacheFolder();
+  const cache = slashed(cacheFolder());
   let made: string | undefined;
   // A recorded command does not quote a path that needed no quotes.
-  if (TEMPORARY.test(cache) || !/^\/[\w./@-]+$/.test(cache)) return undefined;
+  if (TEMPORARY.test(cache) || !/^(\w:)?\/[\w./@-]+$/.test(cache)) return undefined;
   attempt(() => {
     mkdirSync(cache, { recursive: true });
-    made = makeWorkFolder(cache);
+    made = slashed(makeWorkFolder(cache));
   });
   return made;
 }
 
 /** Private folders that mirror recorded paths. No recorded path can reach outside them, even through a link. */
 export class ScratchTree {
-  readonly root: string = makeWorkFolder();
+  readonly root: string = slashed(makeWorkFolder());
   readonly #tempMirror = join(this.root, 'fs');
   /** What a recorded `/` becomes. */
   readonly mirror: string;
@@ -58,7 +61,8 @@ export class ScratchTree {
   readonly #besides: string[] = [];
   readonly #laid: string[] = [];
   readonly #laidFolders: string[] = [];
-  readonly #copies = new Set<string>();
+  /** Folders in which a hook is not taken to keep state. */
+  readonly #scenery = new Set<string>();
 
   constructor(keepsMeaning = false) {
     this.mirror = (keepsMeaning && makeLastingFolder()) || this.#tempMirror;
@@ -76,24 +80,42 @@ export class ScratchTree {
 
   /** Whether a path lies under a temp folder here, though it did not in the recording. */
   makesTemporary(recorded: string): boolean {
-    return TEMPORARY.test(this.mirror) && !TEMPORARY.test(recorded);
+    return (ON_WINDOWS ? this.mirror === this.#tempMirror : TEMPORARY.test(this.mirror)) && !TEMPORARY.test(recorded);
   }
 
   /** Resolving first removes every `..`. */
   pathOf(recorded: string): string {
-    const path = resolvePath('/', recorded);
+    const path = resolvePath('/', slashed(recorded));
     return path === '/' ? this.mirror : (TEMPORARY.test(path) ? this.#tempMirror : this.mirror) + path;
   }
 
   /** Puts recorded paths back into what a hook said, so that its length is the real one. */
   restore(text: string): string {
-    return text.replaceAll(this.mirror, '').replaceAll(this.#tempMirror, '').replaceAll(this.root, '/tmp/hook');
+    const mirrors = [this.mirror, this.#tempMirror];
+    const plain = mirrors
+      .reduce((rest, mirror) => rest.replaceAll(mirror, ''), text)
+      .replaceAll(this.root, '/tmp/hook');
+    return ON_WINDOWS ? withoutWindowsMirrors(plain, mirrors) : plain;
   }
 
   /** Makes a recorded folder, or gives the tree's top when its name cannot be made. */
   folder(recorded: string): string {
     const path = this.pathOf(recorded);
     return this.#makeFolder(path) ? path : this.mirror;
+  }
+
+  /** Makes a folder that is only there to be seen. */
+  furnish(recorded: string): void {
+    const made: string[] = [];
+    this.#makeFolder(this.pathOf(recorded), made);
+    for (const path of made) if (!path.endsWith('/.claude')) this.#scenery.add(path);
+  }
+
+  /** Makes `name`, in a recorded folder, lead to a recorded path until the tree is cleared. */
+  link(folder: string, name: string, recorded: string): void {
+    const place = this.pathOf(folder);
+    if (name.includes('/') || !this.#makeFolder(place)) return;
+    if (attempt(() => symlinkSync(this.pathOf(recorded), `${place}/${name}`))) this.#laid.push(`${place}/${name}`);
   }
 
   /** Returns false when the file could not be laid, as when its name is too long. A hook's own file is left alone. */
@@ -107,13 +129,13 @@ export class ScratchTree {
     });
   }
 
-  /** Adds to a file that stays for the session. */
-  append(recorded: string, text: string): boolean {
+  /** Writes a file that stays for the session, or adds to it. */
+  write(recorded: string, text: string | Buffer, adding = false): boolean {
     const path = this.pathOf(recorded);
     return (
       this.#makeFolder(dirname(path)) &&
       attempt(() => {
-        const descriptor = openSync(path, APPEND);
+        const descriptor = openSync(path, WRITE | (adding ? constants.O_APPEND : constants.O_TRUNC));
         try {
           writeFileSync(descriptor, text);
         } finally {
@@ -128,16 +150,16 @@ export class ScratchTree {
     const target = this.pathOf(recorded);
     let whole = true;
     const copied = attempt(() => {
-      const [stats, real] = [statSync(source), realpathSync(source)];
+      const [stats, place] = [statSync(source), real(source)];
       if (stats.isFile() && !lstatSync(target, { throwIfNoEntry: false })) {
         whole = this.#makeFolder(dirname(target));
         if (whole) copyWithoutCredentials(source, target);
       }
       // A link may lead back up, and a copied folder may hold this very tree.
-      if (!stats.isDirectory() || above.includes(real) || this.#holds(real)) return;
-      if (above.length > 0) this.#copies.add(target);
+      if (!stats.isDirectory() || above.includes(place) || this.#holds(place)) return;
+      if (above.length > 0) this.#scenery.add(target);
       for (const name of readdirSync(source).filter((entry) => wanted(join(source, entry))))
-        whole = this.copy(join(source, name), `${recorded}/${name}`, wanted, [...above, real]) && whole;
+        whole = this.copy(join(source, name), `${recorded}/${name}`, wanted, [...above, place]) && whole;
     });
     return copied && whole;
   }
@@ -154,8 +176,8 @@ export class ScratchTree {
       attempt(() => {
         const stats = lstatSync(path);
         if (stats.mtimeMs >= sinceMs) lutimesSync(path, timeMs / 1000, timeMs / 1000);
-        if (!stats.isDirectory() || this.#copies.has(path) || paths.length > MAX_REDATED) return;
-        for (const name of readdirSync(path)) paths.push(join(path, name));
+        if (!stats.isDirectory() || paths.length > MAX_REDATED) return;
+        for (const name of readdirSync(path)) if (!this.#scenery.has(`${path}/${name}`)) paths.push(`${path}/${name}`);
       });
     }
     return true;
@@ -166,7 +188,7 @@ export class ScratchTree {
     const takeAway = (paths: string[], remove: (path: string) => void): void => {
       for (const path of paths.splice(0).reverse()) {
         attempt(() => {
-          if (realpathSync.native(dirname(path)) === dirname(path)) remove(path);
+          if (real(dirname(path)) === dirname(path)) remove(path);
         });
       }
     };
@@ -189,8 +211,7 @@ export class ScratchTree {
     attempt(() => {
       let existing = path;
       for (; !lstatSync(existing, { throwIfNoEntry: false }); existing = dirname(existing)) missing.unshift(existing);
-      if (!this.#holds(existing) || realpathSync.native(existing) !== existing || !lstatSync(existing).isDirectory())
-        return;
+      if (!this.#holds(existing) || real(existing) !== existing || !lstatSync(existing).isDirectory()) return;
       for (const folder of missing) {
         mkdirSync(folder);
         made.push(folder);

@@ -1,15 +1,19 @@
 import type { Fields } from '../base/fields.ts';
-import type { Call, HookHealth, Refusal } from '../policy-contract/policy.ts';
+import type { Call, HookHealth } from '../policy-contract/policy.ts';
 import type { Files } from '../session/files.ts';
+import { goesOn } from './decide-event.ts';
 import type { Handler } from './handlers.ts';
 import { type Health, noHealth, noteRun, type Problem } from './health.ts';
-import { pointResponseAtTree } from './move-paths.ts';
+import { ON_WINDOWS } from './is-under.ts';
+import { toStdin } from './move-paths.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, type Patience } from './patience.ts';
 import { type Answer, readAnswer } from './read-answer.ts';
 import { resumeFields } from './resume-fields.ts';
+import type { Invocation } from './run-process.ts';
 import { type Scene, Stage, type StagePlan } from './stage.ts';
 import { TranscriptSoFar } from './transcript-so-far.ts';
+import { respelt, type Spelling } from './windows-paths.ts';
 
 /** A handler, with what replay has learnt of it over all sessions. */
 export interface Hook extends Handler {
@@ -23,6 +27,8 @@ export interface Hook extends Handler {
 
 export interface Fired {
   scene: Scene;
+  /** The input that a hook's new one is compared with. */
+  input(): Fields;
   /** In the order in which the hooks finished. */
   answers: Answer[];
   /** Replay stopped waiting sooner than the client would have. */
@@ -63,32 +69,54 @@ export class SessionHooks {
     const scene = stage.set(call, files, event.startsWith('PostToolUse'));
     const main = transcript.main(call);
     await transcript.write(tree);
-    const payload = {
+    const payload = ({ cwd, input }: Spelling): Fields => ({
       session_id: call.sessionId,
       transcript_path: tree.pathOf(main.path),
-      cwd: scene.cwd,
+      cwd,
       ...((event !== 'SessionStart' || fields.source === 'compact') && { prompt_id: main.promptId ?? call.sessionId }),
       ...(!/^Session|Compact$/.test(event) && { permission_mode: main.permissionMode ?? 'default' }),
       ...(call.agentId !== undefined && { agent_id: call.agentId, agent_type: call.agentType ?? 'general-purpose' }),
       hook_event_name: event,
-      ...(call.tool !== '' && toolFields(call, scene)),
-      ...(event === 'SessionStart' && fields.source === 'resume' && resumeFields(main.lastResponse, call)),
+      ...(call.tool !== '' && toolFields(call, input)),
+      ...(event === 'SessionStart' && goesOn(fields) && resumeFields(main.lastResponse, call)),
       ...fields,
       ...(event === 'SubagentStop' && { agent_transcript_path: tree.pathOf(transcript.ownPath(call)) }),
-    };
-    const stdin = `${pointResponseAtTree(payload, call, tree)}\n`;
+    });
+    const restored = (input: Fields): Fields => JSON.parse(tree.restore(JSON.stringify(input)));
 
-    const fired: Fired = {
-      scene: { ...scene, input: JSON.parse(tree.restore(JSON.stringify(scene.input))) },
-      answers: [],
-      cutShort: false,
-    };
+    const fired: Fired = { scene, input: () => restored(scene.input), answers: [], cutShort: false };
     const started = performance.now();
     await Promise.all(
       hooks.map(async (hook) => {
-        const { answer, refusal } = await ask(hook, stage, call, scene.cwd, stdin, fired);
+        // A read blocker has to measure the file, however it treats a path.
+        const measures = !ON_WINDOWS && hook.blocksReads && (call.tool === 'Read' || call.command !== undefined);
+        const spelling = (!measures && scene.windows) || scene;
+        const invocation = invocationOf(
+          hook,
+          stage.envOf(hook, call, spelling),
+          scene.cwd,
+          toStdin(payload(spelling), spelling.input),
+        );
+        const ended = this.plan.watcher?.({
+          event,
+          label: hook.label,
+          program: hook,
+          call,
+          invocation,
+          files: scene.files,
+          tops: tree.tops,
+        });
+        const ran = await stage.launcher.run(invocation, hook);
+        hook.patience.note(ran);
+        const cutShort = ran.timedOut && hook.timeoutMs === undefined;
+        const answer = readAnswer(cutShort ? { ...hook, blocksOnFailure: false } : hook, ran);
+        if (spelling !== scene)
+          answer.updatedInput = respelt(answer.updatedInput, restored(spelling.input), fired.input());
         answer.problem ??= misfit?.(answer);
-        noteRun(health, hook.place, call.id, answer.problem, refusal);
+        ended?.(ran, answer);
+        fired.cutShort ||= cutShort;
+        fired.answers.push(answer);
+        noteRun(health, hook.place, call.id, answer.problem, ran.refusal);
         if (answer.stops) health.stops++;
       }),
     );
@@ -108,36 +136,26 @@ export class SessionHooks {
   }
 }
 
-async function ask(
-  hook: Hook,
-  stage: Stage,
-  call: Call,
+function invocationOf(
+  { argv, timeoutMs = LONGEST_WAIT_MS }: Hook,
+  env: Record<string, string>,
   cwd: string,
   stdin: string,
-  fired: Fired,
-): Promise<{ answer: Answer; refusal?: Refusal }> {
-  const env = stage.envOf(hook, call);
+): Invocation {
   // Where no shell starts the hook, the client expands its own variables.
   const expand = (word: string): string => word.replace(/\$\{(CLAUDE_\w+)\}/g, (whole, name) => env[name] ?? whole);
-  const argv = hook.argv[0] === 'sh' && hook.argv[1] === '-c' ? hook.argv : hook.argv.map(expand);
-  const timeoutMs = hook.timeoutMs ?? LONGEST_WAIT_MS;
-  const finished = await stage.launcher.run({ argv, cwd, env, stdin, timeoutMs, doneAt: GOES_ASYNC }, hook);
-  hook.patience.note(finished);
-  const cutShort = finished.timedOut && hook.timeoutMs === undefined;
-  fired.cutShort ||= cutShort;
-  const answer = readAnswer(cutShort ? { ...hook, blocksOnFailure: false } : hook, finished);
-  fired.answers.push(answer);
-  return { answer, refusal: finished.refusal };
+  const inShell = argv[0] === 'sh' && argv[1] === '-c';
+  return { argv: inShell ? argv : argv.map(expand), cwd, env, stdin, timeoutMs, doneAt: GOES_ASYNC };
 }
 
-function toolFields(call: Call, scene: Scene): Fields {
+function toolFields(call: Call, input: Fields): Fields {
   return {
     // Effort is not replayed. It gets its usual value, so that a hook finds it.
     effort: { level: 'medium' },
     model: call.model,
     context_window: { context_window_size: call.contextWindow },
     tool_name: call.tool,
-    tool_input: scene.input,
+    tool_input: input,
     tool_use_id: call.id,
   };
 }

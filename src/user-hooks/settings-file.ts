@@ -7,6 +7,7 @@ const handlerSchema = z.object({
   type: z.string(),
   command: argument.optional(),
   args: z.array(argument).optional(),
+  shell: z.string().optional(),
   if: z.string().optional(),
   timeout: z.number().positive().optional(),
   async: z.boolean().optional(),

@@ -1,18 +1,21 @@
 import { basename, dirname, join } from 'node:path';
-import type { Fields } from '../base/fields.ts';
 import type { Call } from '../policy-contract/policy.ts';
 import type { FileFacts, Files } from '../session/files.ts';
 import { clockEnv, FAKETIME_LIBRARY, prepareClock } from './clock.ts';
 import type { Handler } from './handlers.ts';
-import { isUnder } from './is-under.ts';
+import { isUnder, ON_WINDOWS, slashed } from './is-under.ts';
 import { Launcher, type Sandbox } from './launcher.ts';
 import { EDITING_TOOLS } from './matches-call.ts';
+import { minimalEnv } from './minimal-env.ts';
 import { pointAtTree } from './move-paths.ts';
 import { namedFiles } from './named-files.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { isCopied, isCopiedFrom, type ProjectFile } from './project-files.ts';
+import { checkOut, makeRepository, NO_BRANCH } from './repository.ts';
 import { ScratchTree } from './scratch-tree.ts';
-import { standIn } from './stand-in.ts';
+import { describeFile, standIn } from './stand-in.ts';
+import type { GivenFile, Watcher } from './watcher.ts';
+import { isFromWindows, type Spelling, windowsSpelling } from './windows-paths.ts';
 
 /** What every session's stage is built from. */
 export interface StagePlan {
@@ -22,34 +25,23 @@ export interface StagePlan {
   hooksFolder: string | undefined;
   /** The size up to which a file's exact length is taken not to matter. */
   smallLines: number;
+  asksGit: boolean;
+  watcher?: Watcher;
 }
 
 /** Where a hook runs for one call. */
-export interface Scene {
-  cwd: string;
-  input: Fields;
-  /** Some file that the call reads is not of the size it was. */
-  sizeUnknown: boolean;
-  /** Some file was laid without its text. */
-  hasFiller: boolean;
+export interface Scene extends Spelling {
+  /** For a call that was recorded on Windows. */
+  windows: Spelling | undefined;
+  files: GivenFile[];
+  /** The files that the call reads, and whose size was not recorded. */
+  unknown: Map<string, FileFacts>;
+  /** Some file that it reads could not be found in the command, or not be laid. */
+  incomplete: boolean;
 }
 
-const PASSED_ON = ['PATH', 'LANG', 'LC_ALL', 'LC_CTYPE', 'TZ'];
 // The kernel stamps files from a clock that may lag this much.
 const FILE_CLOCK_LAG_MS = 20;
-
-/** The environment of a hook or a filter: enough to run, and none of the user's secrets. */
-export function minimalEnv(home: string, tree: ScratchTree): Record<string, string> {
-  const passed = PASSED_ON.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]]));
-  return {
-    ...Object.fromEntries(passed),
-    HOME: home,
-    TMPDIR: join(tree.root, 'tmp'),
-    // The real home folder may be a repository, and a plugin's folder is not ours to write in.
-    GIT_CEILING_DIRECTORIES: [tree.root, tree.mirror].map((folder) => dirname(folder)).join(':'),
-    PYTHONDONTWRITEBYTECODE: '1',
-  };
-}
 
 /** Sets up each call of one session in a scratch tree that lasts for the session, so that a hook can keep state. */
 export class Stage {
@@ -58,6 +50,8 @@ export class Stage {
   readonly #versions = new Map<string, { facts: FileFacts; timeMs: number }>();
   readonly #furnished = new Set<string>();
   readonly #clockFolder = join(this.tree.root, 'python');
+  readonly #repositories = new Map<string, { commit: string; branch: string }>();
+  #folderCount = 0;
   #setAtMs = 0;
 
   constructor(
@@ -66,7 +60,7 @@ export class Stage {
   ) {
     this.launcher = new Launcher(plan.sandbox, this.tree);
     if (FAKETIME_LIBRARY) prepareClock(this.#clockFolder);
-    else notGiven.add(NOT_GIVEN.clock);
+    else notGiven.add(process.platform === 'linux' ? NOT_GIVEN.faketime : NOT_GIVEN.clock);
   }
 
   set(call: Call, files: Files, isAfter: boolean): Scene {
@@ -74,26 +68,38 @@ export class Stage {
     const { path, project, home } = call;
     const edits = EDITING_TOOLS.includes(call.tool);
     this.#setAtMs = Date.now() - FILE_CLOCK_LAG_MS;
+    const cwd = tree.folder(call.cwd);
     this.#furnish(call);
+    this.#checkOut(call);
+    // A later call's list only adds to an earlier one's.
+    for (const folder of files.folders?.().slice(this.#folderCount) ?? []) {
+      tree.furnish(folder);
+      this.#folderCount++;
+    }
     if (call.timeMs === 0 && FAKETIME_LIBRARY) notGiven.add(NOT_GIVEN.dates);
     if (path !== undefined && !isAfter && ![project, home].some((folder) => isUnder(path, folder)))
       notGiven.add(NOT_GIVEN.outside);
 
     const { known, unknown } = namedFiles(call, files, this.plan.smallLines);
     if (isAfter && edits && known.get(path ?? '')?.text === undefined) notGiven.add(NOT_GIVEN.edited);
-    let sizeUnknown = unknown.size > 0 || call.command?.problem !== undefined;
+    let incomplete = call.command?.problem !== undefined;
     for (const [file, facts] of known) {
-      if (!tree.lay(file, standIn(facts), this.#modifiedMs(file, facts, call))) sizeUnknown = true;
+      if (!tree.lay(file, standIn(facts), this.#modifiedMs(file, facts, call))) incomplete = true;
     }
+    const named = new Map([...unknown, ...known]);
+    const inTree = { cwd, project: tree.folder(project), input: pointAtTree(call, [...named.keys()], tree) };
+    const windows = isFromWindows(call) ? windowsSpelling(call, inTree, tree) : undefined;
+    if (windows && !ON_WINDOWS) notGiven.add(NOT_GIVEN.windows);
     return {
-      cwd: tree.folder(call.cwd),
-      input: pointAtTree(call, [...known.keys(), ...unknown.keys()], tree),
-      sizeUnknown: sizeUnknown && !edits,
-      hasFiller: [...known.values()].some(({ text }) => text === undefined),
+      ...inTree,
+      windows,
+      files: [...named].map(([file, facts]) => describeFile(file, facts, unknown.has(file))),
+      unknown: edits ? new Map() : unknown,
+      incomplete: incomplete && !edits,
     };
   }
 
-  envOf({ plugin, event }: Handler, { home, project, sessionId, timeMs }: Call): Record<string, string> {
+  envOf({ plugin, event }: Handler, { home, sessionId, timeMs }: Call, { project }: Spelling): Record<string, string> {
     const { tree, plan } = this;
     const clock =
       FAKETIME_LIBRARY && timeMs > 0 && clockEnv(FAKETIME_LIBRARY, timeMs, this.#clockFolder, plan.env.PYTHONPATH);
@@ -102,8 +108,8 @@ export class Stage {
       ...minimalEnv(tree.folder(home), tree),
       CLAUDECODE: '1',
       CLAUDE_CODE_SESSION_ID: sessionId.replaceAll('\0', ''),
-      CLAUDE_PROJECT_DIR: tree.folder(project),
-      ...(data && { CLAUDE_PLUGIN_ROOT: plugin.root, CLAUDE_PLUGIN_DATA: tree.folder(data) }),
+      CLAUDE_PROJECT_DIR: project,
+      ...(data && { CLAUDE_PLUGIN_ROOT: slashed(plugin.root), CLAUDE_PLUGIN_DATA: tree.folder(data) }),
       ...(event === 'SessionStart' && { CLAUDE_ENV_FILE: join(tree.root, 'session-env.sh') }),
       HOOKREPLAY_NOW: String(timeMs),
       ...clock,
@@ -129,11 +135,24 @@ export class Stage {
     return timeMs;
   }
 
+  /** A row that names no branch leaves the repository as it was. */
+  #checkOut({ project, branch }: Call): void {
+    const known = this.#repositories.get(project);
+    if (!known && (!branch || branch === NO_BRANCH)) {
+      if (this.plan.asksGit) this.notGiven.add(NOT_GIVEN.git);
+    } else if (branch && branch !== known?.branch) {
+      const commit = known?.commit ?? makeRepository(this.tree, project);
+      checkOut(this.tree, project, commit, branch);
+      this.#repositories.set(project, { commit, branch });
+    }
+  }
+
   #furnish({ project, home }: Call): void {
     if (this.#furnished.has(project)) return;
     this.#furnished.add(project);
     const { tree, plan } = this;
     const { hooksFolder } = plan;
+    for (const folder of [project, home]) tree.folder(folder);
     const copied = plan.projectFiles.map(({ source, name }) => tree.copy(source, `${project}/${name}`, isCopied));
     if (hooksFolder) {
       const wanted = isCopiedFrom(hooksFolder);

@@ -68,7 +68,7 @@ export class TranscriptSoFar {
       }
       // Earlier calls name their files as the present one does, and so never the real ones.
       const moved = rows.map((row) => `${row.replace(FILE_FIELD, (path) => movePath(path, tree))}\n`);
-      for (const text of moved.length > 0 ? moved : ['']) if (!tree.append(copy.path, text)) this.whole = false;
+      if (!tree.write(copy.path, Buffer.concat(moved.map((row) => Buffer.from(row))), true)) this.whole = false;
     }
     this.#behind.clear();
   }

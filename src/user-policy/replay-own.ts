@@ -1,4 +1,4 @@
-import type { Awaitable, Call, Policy, Thresholds } from '../policy-contract/policy.ts';
+import { type Awaitable, byLinesAlone, type Call, type Policy, type Thresholds } from '../policy-contract/policy.ts';
 import { addedContext } from '../user-hooks/added-context.ts';
 import { type HookSettings, leakThresholds } from '../user-hooks/hook-source.ts';
 import type { Answer } from '../user-hooks/read-answer.ts';
@@ -25,14 +25,12 @@ export function replayedOwn(part: OwnPart, settings: HookSettings): Policy {
 
 /** In doubt a policy that can deny is a shunt, since the other mistake would hide its leaks. */
 function thresholdsOf(part: OwnPart, policy: Policy, settings: HookSettings): Thresholds | undefined {
-  const { blocksReads, leakLines } = settings;
+  const { blocksReads } = settings;
   const { before, guard } = ownDefinition(part);
   if (!before || !(blocksReads ?? !guard)) return undefined;
   if (blocksReads) return leakThresholds(settings);
   const { minLines } = part.options;
-  return (
-    policy.thresholds ?? leakThresholds({ ...settings, leakLines: typeof minLines === 'number' ? minLines : leakLines })
-  );
+  return policy.thresholds ?? (typeof minLines === 'number' ? byLinesAlone(minLines) : leakThresholds(settings));
 }
 
 function worded<T extends { context?: string } | undefined>(

@@ -48,7 +48,7 @@ test.each([
 });
 
 test('a filter that keeps timing out is given up on', async () => {
-  const policy = filterPolicy('sleep 600', {}, new Warnings(), undefined, 50);
+  const policy = filterPolicy('sleep 600', { env: {} }, new Warnings(), undefined, 50);
   const seen = [];
   for (const id of 'abcde') {
     const run = policy.start();

@@ -74,7 +74,7 @@ test('nothing leaks past a guard or is undetermined, unless --leak-lines says th
   };
   const guard = 'grep -q "rm -rf" && exit 2; exit 0';
   expect(await run(guard)).toEqual([0, 0, 1]);
-  expect(await run(guard, '--leak-lines', '350')).toEqual([1, 1, 1]);
+  expect(await run(guard, '--leak-lines', '350')).toEqual([1, 0, 1]);
   expect(await run(`${guard} # no wc here`, '--guard')).toEqual([0, 0, 1]);
 });
 

@@ -60,5 +60,5 @@ test.each([
   ['mcp__shop', 'mcp__shop__buy', {}, true],
   ['Agent(Explore)', 'Task', { subagent_type: 'Explore' }, true],
 ])('the rule %s denies %s %j: %s', (rule, tool, input, denies) => {
-  expect(applyDenyRules([parseRule(rule)], callOf(tool, input)) !== undefined).toBe(denies);
+  expect(applyDenyRules([[parseRule(rule)]], callOf(tool, input)) !== undefined).toBe(denies);
 });

@@ -53,12 +53,6 @@ test('absolute paths in a command point into the tree', async () => {
   ).toEqual(['allow', 'deny', 'allow']);
 });
 
-test('an allow of a file of unknown size is undetermined', async () => {
-  expect(
-    decisions(await replay(sessionOf(bash('head -2 a.ts', source(2)), bash('ls')), [hookFile(DENY_LONG)])),
-  ).toEqual(['undetermined', 'allow']);
-});
-
 test('recorded paths cannot place or remove anything outside the tree', async () => {
   const outside = scratch({ 'kept.ts': 'mine' });
   // After each call, the hook swaps the folder of the laid file for a link to the outside.

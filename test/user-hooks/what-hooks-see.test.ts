@@ -243,10 +243,10 @@ if (fs.existsSync(mark)) deny('read already'); else fs.writeFileSync(mark, '');`
 
 test('the tree does not grow with the files that a session has read', async () => {
   const seen = await seenBy(
-    'find . | wc -l',
+    'find . -type f | wc -l',
     sessionOf(...['a/b/c.ts', 'd/e/f.ts', 'g/h/i.ts'].map((path) => read(path, 1))),
   );
-  expect(seen.trim().split(/\s+/)).toEqual(['4', '4', '4']);
+  expect(seen.trim().split(/\s+/)).toEqual(['1', '1', '1']);
 });
 
 test('a filter gets the command and its exit code, as text', async () => {

@@ -13,7 +13,11 @@ export function withHookFlags(command: Command): Command {
   return command
     .optionsGroup('Policies:')
     .option('--env <key=value>', 'add to the environment of your hooks; repeats', addVariable)
-    .option('--events <names>', 'also run Stop, SubagentStop or SessionEnd hooks', addEvents)
+    .option(
+      '--events <names>',
+      'also run Stop, SubagentStop or SessionEnd hooks; for a script by itself, the events that it gets',
+      addEvents,
+    )
     .addOption(projectFiles)
     .option('--no-sandbox', 'let hooks and filters write anywhere and use the network, as a .policy.ts always can')
     .option('--yes', 'go ahead without asking')

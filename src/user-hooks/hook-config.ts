@@ -5,7 +5,8 @@ import type { Warnings } from '../base/warnings.ts';
 import { isInert } from './deny-rules.ts';
 import { scriptArguments } from './find-scripts.ts';
 import { type ConfigReading, type Handler, toHandlers } from './handlers.ts';
-import { type HookEvent, type HookSettings, OPTIONAL_EVENTS } from './hook-source.ts';
+import { codeOf } from './hook-code.ts';
+import { type HookSettings, OPTIONAL_EVENTS, USUAL_EVENTS } from './hook-source.ts';
 import { type PermissionRule, parseRule } from './matches-call.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { standingTokens, workerModel } from './plugin-text.ts';
@@ -35,7 +36,7 @@ export const MCP_SERVERS = "a plugin's MCP servers";
 /** Reads a hook script, a settings file or a plugin folder. */
 export function loadHookConfig(path: string, settings: HookSettings, warnings: Warnings): HookConfig {
   const isFolder = statSync(path).isDirectory();
-  if (!isFolder && !/\.json$/i.test(path)) return fromScript(path, settings.scriptEvent ?? 'PreToolUse');
+  if (!isFolder && !/\.json$/i.test(path)) return fromScript(path, settings);
   const reading = { events: settings.events ?? [], warnings, untried: [] };
   const config = (isFolder ? fromPlugin : fromFile)(path, reading);
   return somethingToReplay({ ...config, untried: reading.untried }, `${path} has`);
@@ -50,9 +51,21 @@ export function somethingToReplay(config: HookConfig, subject: string): HookConf
   throw new UsageError(`${subject} no command hook or deny rule, so there is nothing to replay. ${hint}`);
 }
 
-function fromScript(path: string, event: HookEvent): HookConfig {
-  const handler: Handler = { event, matches: () => true, label: path, argv: scriptArguments(path), file: path };
-  return { handlers: [handler], project: ifProject(/^(.+)[\\/]\.claude[\\/]/.exec(path)?.[1]), loneScript: true };
+/** A script gets PreToolUse, unless `--events` names another of the usual events. */
+function fromScript(path: string, { scriptEvent, events: named = [] }: HookSettings): HookConfig {
+  const chosen = named.some((event) => USUAL_EVENTS.some((usual) => usual === event));
+  const events = scriptEvent ? [scriptEvent] : [...new Set(chosen ? named : ['PreToolUse', ...named])];
+  const argv = scriptArguments(path);
+  const { text } = codeOf({ argv });
+  const spokenOf = [...USUAL_EVENTS, ...OPTIONAL_EVENTS].filter((event) => new RegExp(`\\b${event}\\b`).test(text));
+  // "Stop" is a word like any other.
+  const [meant] = spokenOf.some((event) => events.includes(event)) ? [] : spokenOf.filter((event) => event !== 'Stop');
+  return {
+    handlers: events.map((event) => ({ event, matches: () => true, label: path, argv, file: path })),
+    project: ifProject(/^(.+)[\\/]\.claude[\\/]/.exec(path)?.[1]),
+    loneScript: true,
+    untried: meant ? [`the event that this script speaks of, unless you pass --events ${meant}`] : [],
+  };
 }
 
 function fromFile(path: string, reading: ConfigReading): HookConfig {

@@ -41,16 +41,16 @@ function answerAmongText(text: string): Fields | undefined {
 
 function adviceOn(answer: Fields, event: string): string | undefined {
   const { output, wrongKey } = checkOutput(answer, event);
+  // A hook that serves several clients gives each its own form.
+  const stray = !answer.hookSpecificOutput && !output?.decision && NESTED_KEYS.find((key) => answer[key]);
+  const leaveOut = wrongKey === 'decision' ? ' Leave "decision" out.' : '';
+  if (stray) return `Claude Code takes "${stray}" only inside "hookSpecificOutput", with "hookEventName".${leaveOut}`;
   if (wrongKey === 'decision')
     return '"decision" takes only "block" or "approve". To let a call through, print nothing.';
   if (wrongKey === 'hookSpecificOutput.hookEventName') return `"hookSpecificOutput" needs "hookEventName": "${event}".`;
   if (wrongKey === 'hookSpecificOutput.permissionDecision')
     return '"permissionDecision" takes only "allow", "deny", "ask" or "defer".';
-  if (!output) return `"${wrongKey}" has a value of the wrong type. Leave out a key that has no value.`;
-  // A hook that serves several clients gives each its own form.
-  if (output.hookSpecificOutput || output.decision) return undefined;
-  const stray = NESTED_KEYS.find((key) => answer[key]);
-  return stray && `Claude Code ignores "${stray}" unless it is inside "hookSpecificOutput", with "hookEventName".`;
+  return output ? undefined : `"${wrongKey}" has a value of the wrong type. Leave out a key that has no value.`;
 }
 
 function meansAllow(answer: Fields): boolean {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cli, json, parseLines } from '../support/cli.ts';
+import { replay } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
 import { bash, recorded, Script, sessionOf } from '../support/session.ts';
 import { drive, hookFile, realCost, rowsOf, settingsFile, settingsOf } from './small-hooks.ts';
@@ -19,7 +20,7 @@ else answer({ additionalContext: 'CONTEXT-' + name });`);
   const names = ['SessionStart', 'UserPromptSubmit', 'Stop', 'PreCompact', 'PostCompact'];
   const settings = settingsFile(Object.fromEntries(names.map((name) => [name, hook])));
   const { told, result, actual } = await drive(recorded('hook-events-control'), settings, {
-    hooks: { events: ['Stop'] },
+    hooks: { events: ['Stop'], sandbox: false },
   });
   // The first run's rows were dated three hours back to make a break, and its total was not.
   expect(actual.costUsd).toBeCloseTo(realCost('hook-events-control'), 6);
@@ -76,7 +77,7 @@ fs.appendFileSync('${log}', event.hook_event_name + rows + ' ');`);
   ];
   const file = new Script().turn(bash('a')).compact().turn(bash('b')).turn().file();
   await drive(file, settingsFile(Object.fromEntries(keys.map((key) => [key, hook]))), {
-    hooks: { events: ['Stop', 'SessionEnd'] },
+    hooks: { events: ['Stop', 'SessionEnd'], sandbox: false },
   });
   expect(readFileSync(log, 'utf8')).toBe(
     'UserPromptSubmit0 PreToolUse2 SessionStart4 PostCompact5 PreToolUse6 Stop8 SessionEnd8 ',
@@ -104,10 +105,39 @@ test('a plugin with only session hooks is priced, and its Stop hook runs only on
   // 2,330 bytes with their framing are about 1,000 tokens, written once and read once.
   expect((policies[0].expectedUsd - actual.costUsd) / ((1000 * 5.2) / 1e6)).toBeCloseTo(1, 0);
   expect([existsSync(mark), warnings[0].message]).toEqual([false, expect.stringContaining('--events Stop')]);
-  await json([...args, '--events', 'stop,SessionEnd']);
+  await json([...args, '--events', 'stop,SessionEnd', '--no-sandbox']);
   expect(existsSync(mark)).toBe(true);
   expect(await cli([...args, '--events', 'Finish'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('SubagentStop'),
   });
+});
+
+test('a script by itself gets the events that --events names, and no verdict without the one that it is for', async () => {
+  const script = hookFile("if (event.hook_event_name === 'SessionStart') answer({ additionalContext: 'Hello.' });");
+  const run = async (events) => (await replay(sessionOf(bash('ls')), [script], { hooks: { events } })).policies[0];
+  expect(await run([])).toMatchObject({
+    verdict: null,
+    verdictReason: expect.stringContaining('--events SessionStart'),
+  });
+  expect(await run(['SessionStart'])).toMatchObject({ verdict: 'skip', addedContexts: 1, health: { runs: 1 } });
+});
+
+test('a fork is told of its context as a resume is, and is not given the same text again', async () => {
+  const parent = new Script({ id: 'parent' }).turns(bash('a'), bash('b'));
+  const [shared, whole] = [parent.text(), parent.turns(bash('c')).text()];
+  const folder = scratch({
+    'parent.jsonl': shared,
+    'fork.jsonl': whole.replaceAll('"sessionId":"parent"', '"sessionId":"fork"'),
+  });
+  const settings = settingsFile({
+    SessionStart: 'echo Same.',
+    'SessionStart fork': hookFile('console.log(typeof event.context_tokens);'),
+  });
+  const { told } = await drive(folder, settings);
+  expect(told.map((text) => /SessionStart.*/g.exec(text)[0])).toEqual([
+    'SessionStart:startup hook success: Same.',
+    'SessionStart:fork hook success: number',
+  ]);
+  expect(told[1]).not.toContain('Same.');
 });

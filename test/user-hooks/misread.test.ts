@@ -20,7 +20,7 @@ test.each([
   [ALLOW.slice(0, -1), 'not valid JSON', false],
   ['{"decision":"deny"}', '"block" or "approve"', false],
   ['{"decision":"allow"}', 'print nothing', true],
-  ['{"decision":"allow","updatedInput":{}}', '"block" or "approve"', false],
+  ['{"decision":"allow","updatedInput":{}}', '"updatedInput" only inside', false],
   [nested({ permissionDecision: 'block' }), '"deny"', false],
   [nested({ permissionDecision: 'deny' }, 'PostToolUse'), '"hookEventName": "PreToolUse"', false],
   ['{"hookSpecificOutput":{"permissionDecision":"allow"}}', 'hookEventName', true],

@@ -37,7 +37,7 @@ function explainVerdict(result: PolicyResult, { actual }: Report): string {
 
 function explainNoChange({ loneScript, health }: PolicyResult): string {
   if (health?.runs === 0) return 'It matches no call or event in this history. Check its spelling: Bash is not bash.';
-  return `It changes no call in this history.${loneScript ? ' A script alone gets only PreToolUse: for other events, name its settings file.' : ''}`;
+  return `It changes no call in this history.${loneScript ? ' A script alone gets only PreToolUse: for other events, pass --events, or name its settings file.' : ''}`;
 }
 
 /** A policy's verdict in plain words, with what its user must know before trusting it. */
@@ -119,10 +119,12 @@ export function healthNotes(
   labelWidth: number,
 ): Page {
   if (!health || health.runs === 0) return [];
+  const { meantAllow: harmless = 0 } = health;
+  const misread = health.rejected - harmless;
   const problems = [
     health.crashes > 0 && counted(health.crashes, 'crash', 'crashes'),
     health.timeouts > 0 && counted(health.timeouts, 'timeout'),
-    health.rejected > 0 && `${counted(health.rejected, 'answer')} that Claude Code would reject`,
+    misread > 0 && `${counted(misread, 'answer')} that Claude Code would reject`,
     Boolean(health.skipped) && `not asked about ${counted(health.skipped ?? 0, 'call')} after repeated timeouts`,
     health.stops > 0 && `${counted(health.stops, 'stop')} that would end the session (not priced)`,
   ].filter(Boolean);
@@ -138,6 +140,8 @@ export function healthNotes(
       [
         latency,
         problems.length > 0 ? toned('bad', problems.join(' · ')) : refusals.length > 0 ? 'no crashes' : 'no failures',
+        harmless > 0 &&
+          toned('warn', ` · ${counted(harmless, 'answer')} that Claude Code would reject, though it meant "allow"`),
       ],
       labelWidth,
     ),

@@ -14,6 +14,7 @@ export interface Thinking {
   step: string | null;
 }
 
+/** `efforts` counts the tokens of thinking under each. */
 export type SessionThinking = Pick<Thinking, 'writtenUsd' | 'carriedUsd' | 'estimated'> & { efforts: Group[] };
 
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
@@ -22,7 +23,7 @@ const DEFAULT_EFFORT = 'medium';
 export function tallyThinking({ priced, billed, costs, trace, details }: SessionView): SessionThinking {
   const { writtenUsd, carriedUsd, estimated } = thinkingCosts(priced, billed, costs);
   const efforts = trace.turns.flatMap(({ thinkingTokens }, index) => {
-    const key = details.requests[index]?.effort ?? DEFAULT_EFFORT;
+    const key = details.requests[index]?.effort ?? '';
     return billed[index] && thinkingTokens ? { key, costUsd: 0, count: thinkingTokens } : [];
   });
   return { writtenUsd, carriedUsd, estimated, efforts: mergeGroups(efforts) };
@@ -30,8 +31,10 @@ export function tallyThinking({ priced, billed, costs, trace, details }: Session
 
 export function totalThinking(sessions: SessionThinking[]): Thinking {
   const [writtenUsd, carriedUsd] = [sum(sessions, (each) => each.writtenUsd), sum(sessions, (each) => each.carriedUsd)];
-  const [usual] = mergeGroups(sessions.flatMap(({ efforts }) => efforts)).sort((a, b) => b.count - a.count);
-  const lower = usual && EFFORTS[EFFORTS.indexOf(EFFORTS.includes(usual.key) ? usual.key : DEFAULT_EFFORT) - 1];
+  const efforts = mergeGroups(sessions.flatMap((each) => each.efforts)).sort((a, b) => b.count - a.count);
+  // Older versions do not record it.
+  const usual = efforts.find(({ key }) => EFFORTS.includes(key))?.key ?? DEFAULT_EFFORT;
+  const lower = efforts.length > 0 && EFFORTS[EFFORTS.indexOf(usual) - 1];
   return {
     costUsd: writtenUsd + carriedUsd,
     writtenUsd,

@@ -5,6 +5,7 @@ import { cli, json } from '../../support/cli.ts';
 import { assess, audit, total } from '../../support/replay.ts';
 import { scratch } from '../../support/scratch.ts';
 import { bash, edit, read, Script, source } from '../../support/session.ts';
+import { busy, folderOf } from './histories.ts';
 
 const rounded = (pairs) => Object.fromEntries(pairs.map(([name, usd]) => [name, Math.round(usd * 1e6)]));
 
@@ -30,10 +31,12 @@ test('the bill is split by cause, in millionths of a dollar', async () => {
 test('each miss has its cause and what it cost over a read', async () => {
   const script = new Script()
     .turn()
-    .turn([], { miss: true, afterSeconds: 301 })
+    .wait(301)
+    .say('More.')
+    .turn([], { miss: true })
     .turn({ name: 'ToolSearch', input: {}, text: 'x' })
     .turn([], { miss: true })
-    .turn([], { miss: true, afterSeconds: 299 })
+    .turn([], { miss: true, afterSeconds: 200 })
     .compact()
     .turn()
     .turn([], { miss: true, model: 'claude-sonnet-5' });
@@ -50,7 +53,7 @@ test('each miss has its cause and what it cost over a read', async () => {
   expect(misses[0]).toMatchObject({
     tokens: 10_000,
     costUsd: expect.closeTo((10_000 * 4.8) / 1e6, 9),
-    source: expect.stringMatching(/:3$/),
+    source: expect.stringMatching(/:4$/),
   });
 });
 
@@ -106,15 +109,14 @@ test.each(['1', '2'])('days are cut in the time zone, across a change of the clo
 });
 
 test("the next steps are the report's, and add up to its saving", async () => {
-  const pauses = new Script().turn();
-  for (let turn = 0; turn < 6; turn++) pauses.turn([], { afterSeconds: 900, miss: true });
-  const overgrown = new Script().turns(...Array(30).fill(bash('make', 'x', { tokens: 20_000 }))).idle(200);
-  for (const [script, steps] of [
-    [pauses, [/cache-ttl:main=1h/]],
+  const overgrown = (id) =>
+    new Script({ id }).turns(...Array(30).fill(bash('make', 'x', { tokens: 20_000 }))).idle(200);
+  for (const [make, steps] of [
+    [(id) => busy(id, { pauseSeconds: 900 }), [/cache-ttl:main=1h/]],
     [overgrown, [/compact:window/, /^claude update$/]],
-    [new Script().idle(3), []],
+    [busy, []],
   ]) {
-    const file = script.file();
+    const file = folderOf(['a', 'b', 'c'].map((id) => make(id)));
     const [{ recommendation }, audited] = await Promise.all([json([file]), json(['audit', file])]);
     expect(audited.recommendation).toEqual(recommendation);
     expect(audited.nextSteps.map(({ step }) => step)).toEqual(steps.map((step) => expect.stringMatching(step)));

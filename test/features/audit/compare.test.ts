@@ -6,6 +6,7 @@ import { randomSession } from '../../support/random-session.ts';
 import { assess } from '../../support/replay.ts';
 import { scratch } from '../../support/scratch.ts';
 import { bash, Script, START_MS } from '../../support/session.ts';
+import { folderOf } from './histories.ts';
 
 const WEEK_MS = 7 * 86_400_000;
 const PERIOD = ['--since', '2026-06-08', '--until', '2026-06-14', '--compare'];
@@ -93,4 +94,19 @@ test('damage in the earlier period is warned of', async () => {
   ]);
   expect(warnings).toMatchObject([{ code: 'bad-line', count: 1 }]);
   expect([comparison.previous.lowerBound, comparison.current.lowerBound]).toEqual([true, false]);
+});
+
+test('work that moves between models of one price is no change in the model mix', async () => {
+  const period = (startMs, long, short) => [
+    new Script({ id: `l${startMs}`, model: long, startMs }).turns(
+      ...Array(20).fill(bash('make', 'x', { tokens: 9000 })),
+    ),
+    new Script({ id: `s${startMs}`, model: short, startMs }).idle(4),
+    new Script({ id: `h${startMs}`, model: 'claude-haiku-4-5', startMs }).idle(6),
+  ];
+  const [a, b] = ['claude-opus-4-8', 'claude-opus-4-7'];
+  const { history } = await assess(folderOf([...period(START_MS, a, b), ...period(START_MS + WEEK_MS, b, a)]));
+  const { parts, current } = comparePeriods(history, PERIODS);
+  expect(parts.filter(({ changeUsd }) => changeUsd !== 0)).toEqual([]);
+  expect(current.models[0]).toEqual({ model: b, requests: 20 });
 });

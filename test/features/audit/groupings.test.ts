@@ -2,22 +2,16 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { buildAudit } from '../../../src/breakdown/audit.ts';
 import { GROUPERS, GROUPINGS } from '../../../src/breakdown/groupings.ts';
+import { toMarkdown } from '../../../src/render/markdown.ts';
+import { groupSections } from '../../../src/sections/audit/groups-page.ts';
 import { cli, json } from '../../support/cli.ts';
 import { randomSession } from '../../support/random-session.ts';
-import { assess, audit, total } from '../../support/replay.ts';
+import { assess, audit, replay, total } from '../../support/replay.ts';
 import { scratch } from '../../support/scratch.ts';
 import { bash, Script } from '../../support/session.ts';
+import { busy, folderOf, marked, requestsAt } from './histories.ts';
 
 const counts = (groups) => groups.map(({ key, count }) => [key, count]);
-
-/** A session for each time, with one request at just that time. */
-function requestsAt(times, more = {}) {
-  const files = times.map((time, at) => [
-    `s${at}.jsonl`,
-    new Script({ id: `s${at}`, startMs: Date.parse(time) }).turn([], { afterSeconds: 0 }).text(),
-  ]);
-  return scratch({ ...Object.fromEntries(files), ...more });
-}
 
 test('every grouping that covers the bill adds up to it, and so do the causes', async () => {
   await fc.assert(
@@ -86,53 +80,68 @@ test('each path given is a source, however it is spelt, and the innermost takes 
   expect((await cli([...args, '--redact'], { cwd, input: session('d', 1) })).stdout).not.toMatch(/\bann/);
 });
 
-// `ccusage claude blocks` 20.0.24 cuts these times in the same way.
-const TIMES = [
-  '2026-06-01T09:40:00Z',
-  '2026-06-01T14:00:00Z',
-  '2026-06-01T14:00:01Z',
-  '2026-06-01T21:30:00Z',
-  '2026-06-02T01:15:00Z',
-  '2026-06-02T03:00:00Z',
-];
-
-test('a block starts on the hour of its first request, and lasts five hours', async () => {
-  const { groups } = await audit(requestsAt(TIMES), 'block');
-  expect(groups.map(({ start, end, sessions }) => [start, end, sessions.map(({ sessionId }) => sessionId)])).toEqual([
-    ['2026-06-01T09:00:00.000Z', '2026-06-01T14:00:00.000Z', ['s0', 's1']],
-    ['2026-06-01T14:00:00.000Z', '2026-06-01T19:00:00.000Z', ['s2']],
-    ['2026-06-01T21:00:00.000Z', '2026-06-02T02:00:00.000Z', ['s3', 's4']],
-    ['2026-06-02T03:00:00.000Z', '2026-06-02T08:00:00.000Z', ['s5']],
-  ]);
-});
-
 test.each([
-  ['--since', '2026-06-02'],
-  ['--session', 's4'],
-])('work that %s leaves out still decides where a block starts', async (...selection) => {
-  const { groups } = await json(['audit', requestsAt(TIMES), '--by', 'block', ...selection]);
-  expect(groups[0]).toMatchObject({ key: '2026-06-01T21:00:00.000Z', count: 1 });
+  ['skill', 'attributionSkill', 'no skill'],
+  ['effort', 'effort', 'not recorded'],
+])('a request belongs to the %s that its row names', async (by, field, rest) => {
+  const script = new Script().turn();
+  for (const value of ['high', 'low', 'low']) marked(script.turn(), { [field]: value });
+  expect(Object.fromEntries(counts((await audit(script.file(), by)).groups))).toEqual({ [rest]: 1, high: 1, low: 2 });
 });
 
-test('a limit message shows in its block, with the caution about shares', async () => {
-  const text = "You've hit your limit · resets 2pm";
-  const limited = new Script({ id: 'late', startMs: Date.parse('2026-06-01T13:05:00Z') }).turn().row({
-    type: 'assistant',
-    isApiErrorMessage: true,
-    message: {
-      id: 'x',
-      model: '<synthetic>',
-      content: [{ type: 'text', text }],
-      usage: { input_tokens: 0, output_tokens: 0 },
-    },
+test('a pull request gets the work before its link, and the fixes on its branch', async () => {
+  const script = new Script();
+  const work = (gitBranch, requests) => {
+    script.say('Next.');
+    for (let made = 0; made < requests; made++) marked(script.turn(), { gitBranch });
+  };
+  const link = (prNumber) => script.row({ type: 'pr-link', prNumber, prRepository: 'acme/shop' });
+  work('cart', 3);
+  link(1);
+  work('cart', 2);
+  link(1);
+  work('tax', 7);
+  link(2);
+  // A second one from the same branch.
+  work('tax', 11);
+  link(3);
+  work('main', 4);
+  expect(Object.fromEntries(counts((await audit(script.file(), 'pr')).groups))).toEqual({
+    'acme/shop#1': 5,
+    'acme/shop#2': 7,
+    'acme/shop#3': 11,
+    'no pull request': 4,
   });
-  const args = ['audit', requestsAt(TIMES, { 'late.jsonl': limited.text() }), '--by', 'block'];
-  const { groups } = await json(args);
-  expect(groups.map(({ limitMessages }) => limitMessages)).toMatchObject([
-    [{ message: text, sessionId: 'late' }],
-    [],
-    [],
-    [],
+  expect((await cli(['audit', script.file(), '--by', 'pr', '--redact'])).stdout).not.toContain('acme');
+});
+
+test('--top cuts every grouping to its dearest rows, and one for the rest', async () => {
+  const scripts = [1, 2, 3].map((at) => {
+    const script = new Script({ id: `s${at}`, cwd: `/p${at}`, startMs: Date.parse(`2026-0${at}-10T12:00:00Z`) });
+    for (let turn = 0; turn < at; turn++) marked(script.turn(), { gitBranch: `b${at}`, attributionSkill: `k${at}` });
+    return script;
+  });
+  const assessment = await assess(folderOf(scripts));
+  for (const by of ['session', 'prompt', 'skill', 'project', 'branch', 'day', 'week', 'month', 'block']) {
+    const text = toMarkdown(groupSections(await buildAudit(assessment, { by, top: 1 }), 1));
+    // One request costs $0.052, and each further one about $0.0045.
+    expect(text, by).toMatch(/0\.061[\s\S]*2 more.*0\.11/);
+    expect(text, by).not.toMatch(/0\.052|0\.05[67]/);
+  }
+});
+
+test("each source has the step and the saving of its own report, and none has another's", async () => {
+  const paused = [1, 2, 3].map((at) => busy(`a${at}`, { pauseSeconds: 900 }));
+  const quick = [1, 2, 3].map((at) => busy(`b${at}`, { ttl: '1h' }));
+  const content = [1, 2, 3].map((at) => busy(`c${at}`));
+  const folders = [paused, quick, content].map(folderOf);
+  const { groups } = await buildAudit(await assess(folders), { by: 'source', top: 0, paths: folders });
+  const rows = folders.map((folder) => groups.find(({ key }) => key === folder));
+  expect(rows.map(({ step }) => step)).toEqual([
+    'hookreplay apply --policy cache-ttl:main=1h',
+    'hookreplay apply --policy cache-ttl:main=5m',
+    'nothing',
   ]);
-  expect((await cli(args)).stdout).toMatch(/09:00 – 14:00[\s\S]*! 13:05 You've hit your limit[\s\S]*by list price/);
+  for (const [at, folder] of folders.entries())
+    expect(rows[at].savingUsd).toBeCloseTo((await replay(folder, [], { search: true })).recommendation.savingUsd, 9);
 });

@@ -1,6 +1,7 @@
 import type { Assessment } from '../advice/assess.ts';
 import { compare } from '../advice/compare.ts';
 import { type Report, simulatedBill } from '../advice/report.ts';
+import { WORTHWHILE_SHARE } from '../advice/verdict.ts';
 import { sum } from '../base/lists.ts';
 import type { History } from '../history/history.ts';
 import { Quoter } from '../history/quote.ts';
@@ -18,7 +19,10 @@ export interface Story {
   sessionId: string;
   tokens: number[];
   requestUsd: number[];
-  /** Under the policy that leads the report. Null where that changes no prompt of this thread. */
+  /** What is simulated on top of the baseline, and what it saves in this session alone. */
+  policy: string | null;
+  savingUsd: number;
+  /** Null where no prompt of this thread changes. */
   simulatedTokens: number[] | null;
   simulatedCompactions: number[];
   prompts: (PromptCost & { request: number })[];
@@ -60,18 +64,34 @@ export function promptsBehind(session: StoredSession, turns: number[]): Promise<
 
 /** A session with no request of its own to show, such as one known only by its total, has none. */
 export async function storiesOf(assessment: Assessment, report: Report, sessionIds: string[]): Promise<Story[]> {
-  const scenario = (await compare(assessment, partsNamed(assessment, simulatedBill(report).policy))).scenario('after');
+  const policy = policyToShow(report);
+  const comparison = await compare(assessment, partsNamed(assessment, policy));
+  const { bySession } = comparison;
   const stories: Story[] = [];
   for (const sessionId of sessionIds) {
     const found = findSession(assessment.history, sessionId);
-    const story = found && tellRequests(found, scenario, sessionId);
+    const story = found && tellRequests(found, comparison.scenario('after'), sessionId);
     if (!story) continue;
     const { trace } = found.session.view;
     const main = found.own.filter((index) => kindOf(trace, trace.turns[index] as Turn) === 'main');
     const prompts = await promptsBehind(found.session, main);
-    stories.push({ ...story, prompts: prompts.map((row) => ({ ...row, request: row.request + 1 })) });
+    stories.push({
+      ...story,
+      policy,
+      savingUsd: bySession.get(sessionId) ?? 0,
+      prompts: prompts.map((row) => ({ ...row, request: row.request + 1 })),
+    });
   }
   return stories;
+}
+
+/** The policy that leads the report. One session is too little to advise on, so it shows the setting that saves most. */
+function policyToShow(report: Report): string | null {
+  const { actual, settings, baseline } = report;
+  const [best] = settings
+    .filter(({ status, savingUsd }) => status === 'not-recommended' && savingUsd > baseline.costUsd * WORTHWHILE_SHARE)
+    .sort((a, b) => b.savingUsd - a.savingUsd);
+  return simulatedBill(report).policy ?? (actual.sessions === 1 ? (best?.policy ?? null) : null);
 }
 
 export function tellStory(pricer: Assessment['pricer'], policy: LoadedPolicy, sessionId: string): Story | undefined {
@@ -102,6 +122,8 @@ function tellRequests(
     simulatedTokens: simulated.every((size, at) => size === tokens[at]) ? null : simulated,
     simulatedCompactions: main.flatMap((index, at) => (requests[index]?.compaction === 'added' ? at + 1 : [])),
     prompts: [],
+    policy: null,
+    savingUsd: 0,
     compactions: main.flatMap((index, at) => {
       const { compaction, parent, usage } = turnAt(index);
       if (!compaction) return [];

@@ -31,7 +31,15 @@ export function storyTitle({ dearestSessions: [session] }: Audit): Page {
 export function storySections(story: Story, promptsTold = PROMPTS_TOLD): Page {
   const against = story.simulatedTokens ? ', actual and simulated' : '';
   const chart = storyChart(story, `Tokens in the context, by request${against}`);
-  return [chart, GAP, ...events(story, promptsTold), ...trend(story)];
+  const { policy, savingUsd } = story;
+  const saving = `, which saves about ${usd(savingUsd)} in this session alone.`;
+  return [
+    chart,
+    policy !== null && savingUsd > 0 && line(['Simulated with ', code(policy), saving]),
+    GAP,
+    ...events(story, promptsTold),
+    ...trend(story),
+  ];
 }
 
 /** What happened, in order: its dearest prompts, and within them its largest step, first compactions and dearest misses. */

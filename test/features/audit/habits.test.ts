@@ -88,50 +88,29 @@ test('the dearest of several occasions is the example, and their savings add up'
   });
 });
 
-/** Long sessions with every habit, so that a window is recommended too. */
+/** Sessions long enough for a window to be recommended, and two that each have a dear habit of their own. */
 function everything() {
-  return ['a', 'b', 'c'].map((id) => {
-    const script = commit(large(id, 340_000).idle(300));
-    script.say('Go on.').turn(bash('make', 'x', { tokens: 5000 }));
-    onBranch(afterBreak(script, 100), 'cart', ...Array(100).fill(edit('a.ts', 5)));
-    return script;
-  });
+  const long = ['a', 'b', 'c'].map((id) => afterBreak(commit(large(id, 340_000).idle(200)), 30));
+  const edits = Array(200).fill(edit('a.ts', 5));
+  return folderOf([...long, afterBreak(large('d'), 200), onBranch(large('e'), 'cart', ...edits)]);
 }
 
 test('nothing counts twice: the recommendation and the habits add up to all of them at once', async () => {
-  const folder = folderOf(everything());
-  const { recommendation, habits } = await auditReport(folder, 'session');
-  expect(recommendation.policy).toMatch(/compact:window/);
-  const scripts = ['a', 'b', 'c'].map((id) =>
-    onBranch(
-      afterBreak(commit(large(id)).say('Go on.').idle(5), 20)
-        .turn(bash('make', 'x', { tokens: 120_000 }))
-        .turn(),
-      'cart',
-      ...Array(40).fill(edit('a.ts', 5)),
-    ),
+  const folder = everything();
+  const { recommendation, habits } = await auditReport(folder);
+  const names = [recommendation.policy, ...habits.map(({ habit }) => habit)];
+  expect(names).toEqual([expect.stringContaining('compact:window'), 'clear-after-break', 'clear-on-branch']);
+  const assessment = await assess(folder);
+  const savingOf = async (name) => (await compare(assessment, parsePolicy(name).parts)).savingUsd;
+  expect(recommendation.savingUsd + habits[0].savingUsd + habits[1].savingUsd).toBeCloseTo(
+    await savingOf(names.join('+')),
+    9,
   );
-  for (const [path, found] of [
-    [folder, { recommendation, habits }],
-    [folderOf(scripts), await auditReport(folderOf(scripts))],
-  ]) {
-    const names = [found.recommendation.policy ?? [], ...found.habits.map(({ habit }) => habit)].flat();
-    const { savingUsd } = await compare(await assess(path), parsePolicy(names.join('+')).parts);
-    expect(found.habits.reduce((sum, habit) => sum + habit.savingUsd, found.recommendation.savingUsd)).toBeCloseTo(
-      savingUsd,
-      9,
-    );
-  }
+  expect(habits[0].savingUsd).toBeLessThan(await savingOf('clear-after-break'));
 });
 
 test('with more to say than fits, the first screen keeps what can be acted on, within 30 lines', async () => {
-  const found = await auditReport(
-    folderOf([
-      ...everything(),
-      afterBreak(large('d'), 400),
-      onBranch(large('e'), 'x', ...Array(400).fill(edit('a.ts', 5))),
-    ]),
-  );
+  const found = await auditReport(everything());
   const thinking = { ...found.thinking, costUsd: found.totalUsd / 4, step: 'hookreplay ab init --effort low' };
   const screen = renderScreen(auditPage({ ...found, thinking, refusals: 2, demo: true }, {}), 80, false);
   expect(found.habits).toHaveLength(2);

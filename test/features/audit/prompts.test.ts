@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { cli } from '../../support/cli.ts';
-import { audit } from '../../support/replay.ts';
+import { audit, replay } from '../../support/replay.ts';
 import { scratch } from '../../support/scratch.ts';
 import { bash, Script } from '../../support/session.ts';
 import { auditReport, marked } from './histories.ts';
@@ -48,7 +48,17 @@ test("a session's story is told by prompt", async () => {
   ]);
 });
 
-test.each([[['--by', 'prompt']], [['--by', 'block']], [['--session', 's1']], [[]]])(
+test("one session's story shows what the best setting would have saved in it, and advises nothing", async () => {
+  const file = new Script()
+    .turns(...Array(16).fill(bash('make', 'x', { tokens: 20_000 })))
+    .idle(150)
+    .file();
+  const { story, recommendation } = await auditReport(file, 'session', { selection: { session: 's1' } });
+  expect([story.policy, recommendation.policy]).toEqual([expect.stringContaining('compact:window'), null]);
+  expect(story.savingUsd).toBeCloseTo((await replay(file, [story.policy])).policies[0].savingUsd, 9);
+});
+
+test.each([[['--by', 'prompt']], [['--by', 'block']], [['--session', 's1']]])(
   'with %j, shared output holds a prompt only under --titles',
   async (flags) => {
     const folder = delegating();

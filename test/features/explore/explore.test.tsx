@@ -48,7 +48,7 @@ test('from sessions to a session to a call, and back', async () => {
   await expect(`${screen()}\n`).toMatchFileSnapshot(`${ROOT}snapshots/explore-sessions.txt`);
   await press(`pjj`, /^> +\$0\.39/m);
   await press(ENTER, /Context tokens by request/);
-  await press('j', /^> +2 .* denied +Read .*pricing\.ts/m);
+  await press('jj', /^> +2 .* denied +Read .*pricing\.ts/m);
   await expect(`${screen()}\n`).toMatchFileSnapshot(`${ROOT}snapshots/explore-context.txt`);
   await press(RIGHT, /haiku-shunt +deny large-read/);
   await expect(`${screen()}\n`).toMatchFileSnapshot(`${ROOT}snapshots/explore-call.txt`);
@@ -91,7 +91,9 @@ test('it finds sessions by title, and a cache miss in a request that made no cal
     'b.jsonl': new Script({ id: 'b' })
       .row({ type: 'custom-title', customTitle: 'Mend the Cart' })
       .turns(bash('ls'), bash('pwd'))
-      .turn([], { miss: true, afterSeconds: 720 })
+      .wait(700)
+      .say('Back again.')
+      .turn([], { miss: true })
       .text(),
   });
   const { press } = await explore(await dataOf(folder, POLICIES, true));
@@ -102,12 +104,61 @@ test('it finds sessions by title, and a cache miss in a request that made no cal
   await press(ENTER, /Cost +\$0\.049\. The cache had held 10,109 tokens/);
 });
 
+test('a session opens on its prompts, and a prompt on its calls', async () => {
+  const script = new Script()
+    .turns(bash('ls'))
+    .turn()
+    .say('Mend the cart')
+    .turns(bash('make', 'x', { tokens: 9000 }))
+    .turn();
+  const { press, screen } = await explore(await dataOf(script.file(), POLICIES, true));
+  await press(ENTER, /Context +Requests +Prompt\n> +1 .* 2 +Go\.\n +3 .*10\.2k +2 +Mend the cart\n\n/);
+  expect(screen()).toContain('in this session');
+  await press(`j${ENTER}`, /ls\n> +3 .*» Mend the cart\n.*make/);
+  await press(ENTER, /It set off 2 requests/);
+  await press('hjh', /Prompt\n.*Go\.\n> +3 .*Mend the cart\n\n/);
+  await press('/make', /^> +3 .*make/m);
+  await press(ESCAPE, /» Mend the cart\n> +3 .*make/);
+  await press('hh', /Started +Session/);
+});
+
+test('? lists the keys, and any key goes back', async () => {
+  const { press } = await explore(await dataOf(new Script().idle(3).file(), POLICIES, true));
+  await press('?', /Change the policy[\s\S]*any key back/);
+  await press('p', /Started +Session[\s\S]*\? help/);
+  await press('/?', /^ \/\?/m);
+});
+
+test("its figures are the report's under every policy, also where the baseline is not the actual bill", async () => {
+  const grown = (id) =>
+    new Script({ id })
+      .turns(...Array(30).fill(bash('make', 'x\n'.repeat(9000), { tokens: 20_000 })))
+      .idle(40)
+      .text();
+  const assessment = await assess(
+    scratch({ 'a.jsonl': grown('a'), 'b.jsonl': grown('b'), 'c.jsonl': grown('c') }),
+    POLICIES,
+  );
+  const report = await buildReport(assessment, { search: true });
+  const { sessions, policies } = await exploreData(assessment, report);
+  const total = (of) => sessions.reduce((sum, session) => sum + of(session), 0);
+  expect(report.baseline.costUsd).toBeLessThan(report.actual.costUsd);
+  expect(total(({ baselineUsd }) => baselineUsd)).toBeCloseTo(report.baseline.costUsd, 9);
+  for (const { policy, savingUsd } of [report.recommendation, ...report.policies]) {
+    const at = policies.findIndex((each) => each.policy === policy);
+    expect(
+      total((session) => session.savingUsd[at].expected),
+      policy,
+    ).toBeCloseTo(savingUsd, 9);
+  }
+});
+
 test('search, sort, and switching policy and reaction', async () => {
   const { press } = await explore(await demoData());
   await press('pp', /with curator-plus/);
   await press('rrrr', /reaction: page/);
   await press('jl', /Context tokens by request/);
-  await press('s', /^> .*build-25k\.log[\s\S]*by cost/m);
+  await press('s', /^> .*» Add a bulk[^\n]*\n.*build-25k\.log[\s\S]*by cost/m);
   await press('/seq', /^> .*seq 1 20000\n\n/m);
   await press(ESCAPE, /^> .*seq 1 20000\n +\d/m);
   await press('/zzz\r', /Nothing to show/);
@@ -176,7 +227,12 @@ test('a long call scrolls, and no further than its end', async () => {
     const detail = await data.loadDetail(id);
     return {
       ...detail,
-      rows: [{ ...detail.rows[0], command: Array.from({ length: 60 }, (_, at) => `echo ${at}`).join('\n') }],
+      rows: [
+        {
+          ...detail.rows.find(({ kind }) => kind === 'call'),
+          command: Array.from({ length: 60 }, (_, at) => `echo ${at}`).join('\n'),
+        },
+      ],
     };
   };
   const { press, resize, screen } = await explore({ ...data, loadDetail });

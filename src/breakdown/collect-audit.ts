@@ -28,7 +28,6 @@ export function auditQuestion(top: number): Question<AuditPart> {
   const kept = Math.max(MIN_TOP, top);
   return {
     key: `audit ${kept}`,
-    topic: 'audit',
     answer: (view) => ({
       causes: [...splitByCause(view)],
       promptParts: splitPrompt(view),

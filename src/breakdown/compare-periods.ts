@@ -82,7 +82,6 @@ export function periodsOf({ sinceMs, untilMs: given }: Selection, nowMs: number)
 export function comparePeriods(history: History, { previousMs, sinceMs, untilMs, hours }: Periods): PeriodComparison {
   const sessions = history.ask({
     key: `compare ${sinceMs}`,
-    topic: 'audit groups',
     // It holds for one pair of periods only.
     fleeting: true,
     answer: (view): SessionTally[] =>

@@ -1,4 +1,5 @@
 // Everything that `audit --by` takes. The flag, its help, the JSON and the screen all follow from this table.
+// `--help` loads it, so it imports only light code.
 import { dayOf, mondayOf } from '../base/days.ts';
 import type { TextKind } from '../redact/private-texts.ts';
 import { promptTokens } from '../session/usage.ts';
@@ -7,9 +8,10 @@ import { toolKey } from './causes.ts';
 import { byCharge, byRequest, byResult, byTime, type Group, inKeyOrder, type RowsOf } from './groups.ts';
 import { nameMark } from './name-mark.ts';
 import { pullRequestsIn } from './pull-requests.ts';
-import type { GroupScope } from './regroup.ts';
 
-interface Look {
+export interface Grouper {
+  /** One session's rows. The few whose rows are more than sums have none, and `regroup` gathers them. */
+  rowsOf?: RowsOf;
   /** The heading of its first column. */
   heading: string;
   /** What its keys are, where they are the user's own text and `--redact` has to hide them. */
@@ -20,9 +22,6 @@ interface Look {
   resultsOnly?: boolean;
   note?: string;
 }
-
-/** Most rows are plain sums. Those that carry more are gathered by code that loads only when it is asked for. */
-export type Grouper = Look & ({ rowsOf: RowsOf } | { gather(scope: GroupScope): Promise<Group[]> });
 
 const BANDS = new Map([
   ['up to 50k', 50_000],
@@ -37,10 +36,9 @@ const RESULTS = {
 };
 
 const TABLE = {
-  session: { heading: 'Session', gather: async (scope) => (await import('./sessions.ts')).groupBySession(scope) },
+  session: { heading: 'Session' },
   prompt: {
     heading: 'Prompt',
-    gather: async (scope) => (await import('./prompts.ts')).groupByPrompt(scope),
     note: "A prompt's cost is all that it set off, subagents included. Context is the tokens that it started from.",
   },
   skill: {
@@ -87,7 +85,6 @@ const TABLE = {
   source: {
     heading: 'Source',
     keyKind: 'origin',
-    gather: async (scope) => (await import('./sources.ts')).groupBySource(scope),
     note: "Each step and saving is an estimate from that source's own sessions.",
   },
   day: { heading: 'Day', order: inKeyOrder, rowsOf: byTime(dayOf) },
@@ -96,7 +93,6 @@ const TABLE = {
   block: {
     heading: 'Five-hour block, and its sessions',
     order: inKeyOrder,
-    gather: async (scope) => (await import('./blocks.ts')).groupByBlock(scope),
     note: "Shares within a block are of that block. All is by list price: the weights that a subscription's limits use are not published.",
   },
   model: { heading: 'Model', rowsOf: byCharge(({ model }) => model) },

@@ -59,10 +59,9 @@ export function byResult(keysOf: (call: CallRecord) => string[]): RowsOf {
     });
 }
 
-export function groupsQuestion(name: string, rowsOf: RowsOf = byTime(dayOf)): Question<Group[]> {
+export function groupsQuestion(name: string, rowsOf: RowsOf): Question<Group[]> {
   return {
-    key: `${name} ${Intl.DateTimeFormat().resolvedOptions().timeZone}`,
-    topic: 'audit groups',
+    key: `by ${name} ${Intl.DateTimeFormat().resolvedOptions().timeZone}`,
     answer: (view) => mergeGroups(rowsOf(view)),
   };
 }

@@ -61,7 +61,6 @@ function occasionsQuestion(
   const { key, fleeting } = scenarioQuestion(sides[1] as Scenario);
   return {
     key: `occasions ${key}`,
-    topic: 'audit',
     fleeting,
     answer(view) {
       const [before = [], after = []] = sides.map((side) => simulateScenario(view, side).requests);

@@ -55,7 +55,6 @@ export function limitTeller(
 function savingsQuestion(comparison: Comparison): Question<[timeMs: number | null, savingUsd: number][]> {
   return {
     key: `savings ${comparison.after.choice.name}`,
-    topic: 'audit blocks',
     fleeting: true,
     answer(view) {
       const [before, after] = (['before', 'after'] as const).map(

@@ -36,7 +36,7 @@ export interface SessionPrompts {
   rest: Group[];
 }
 
-export const PROMPTS_QUESTION: Question<SessionPrompts> = { key: 'prompts', topic: 'audit', answer: tallyPrompts };
+export const PROMPTS_QUESTION: Question<SessionPrompts> = { key: 'prompts', answer: tallyPrompts };
 
 /** The prompt's index, or -1. Undefined for a run's unlogged usage that could be any of several prompts'. */
 export function promptOf(charge: BilledCharge, view: SessionView): number | undefined {

@@ -1,15 +1,14 @@
 import type { Assessment } from '../advice/assess.ts';
 import type { Recommendation } from '../advice/recommend.ts';
 import { dearestFirst } from '../base/lists.ts';
-import type { History } from '../history/history.ts';
 import type { TextKind } from '../redact/private-texts.ts';
-import type { UsageBlock } from './blocks.ts';
+import { groupByBlock } from './blocks.ts';
 import { GROUPERS, type Grouping } from './groupings.ts';
 import { type Group, groupsQuestion, mergeGroups, type RowsOf } from './groups.ts';
 import { Names } from './names.ts';
-import type { PromptGroup } from './prompts.ts';
-import type { SessionGroup } from './sessions.ts';
-import type { SourceGroup } from './sources.ts';
+import { groupByPrompt } from './prompts.ts';
+import { groupBySession } from './sessions.ts';
+import { groupBySource } from './sources.ts';
 
 export interface GroupScope {
   assessment: Assessment;
@@ -23,29 +22,21 @@ export interface GroupScope {
   advise(assessment: Assessment): Promise<Recommendation>;
 }
 
-interface RichRows {
-  session: SessionGroup;
-  prompt: PromptGroup;
-  source: SourceGroup;
-  block: UsageBlock;
-}
+const GATHERERS = { session: groupBySession, prompt: groupByPrompt, source: groupBySource, block: groupByBlock };
+type Gathered = keyof typeof GATHERERS;
 
 export type Groups = { keyKind: TextKind | undefined; groupsCoverBill: boolean } & (
-  | { [By in keyof RichRows]: { by: By; groups: RichRows[By][] } }[keyof RichRows]
-  | { by: Exclude<Grouping, keyof RichRows>; groups: Group[] }
+  | { [By in Gathered]: { by: By; groups: Awaited<ReturnType<(typeof GATHERERS)[By]>> } }[Gathered]
+  | { by: Exclude<Grouping, Gathered>; groups: Group[] }
 );
 
 export async function regroup(by: Grouping, scope: GroupScope): Promise<Groups> {
-  const grouper = GROUPERS[by];
-  const groups =
-    'gather' in grouper
-      ? await grouper.gather(scope)
-      : await sumRows(scope.assessment.history, by, grouper.rowsOf, scope.shown);
-  groups.sort(grouper.order ?? dearestFirst);
-  return { by, keyKind: grouper.keyKind, groups, groupsCoverBill: !grouper.resultsOnly } as Groups;
+  const { rowsOf, order = dearestFirst, keyKind, resultsOnly } = GROUPERS[by];
+  const groups: Group[] = await (rowsOf ? sumRows(scope, by, rowsOf) : GATHERERS[by as Gathered](scope));
+  return { by, keyKind, groups: groups.sort(order), groupsCoverBill: !resultsOnly } as Groups;
 }
 
-async function sumRows(history: History, by: Grouping, rowsOf: RowsOf, shown: number): Promise<Group[]> {
+async function sumRows({ assessment: { history }, shown }: GroupScope, by: Grouping, rowsOf: RowsOf): Promise<Group[]> {
   const answers = history.ask(groupsQuestion(by, rowsOf));
   const names = new Names();
   history.sessions.forEach((session, at) => {

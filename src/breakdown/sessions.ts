@@ -33,7 +33,7 @@ type Untitled = Omit<NamedSession, 'title'> & { titleAt: Source | null };
 
 const SUMMED = ['costUsd', 'requests', 'compactions', 'misses', 'missUsd'] as const;
 
-export const SESSIONS_QUESTION: Question<Untitled[]> = { key: 'named', topic: 'sessions', answer: describeSessions };
+export const SESSIONS_QUESTION: Question<Untitled[]> = { key: 'named sessions', answer: describeSessions };
 
 function describeSessions(view: SessionView): Untitled[] {
   const { trace, details, charges } = view;

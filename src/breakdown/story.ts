@@ -6,7 +6,6 @@ import { sum } from '../base/lists.ts';
 import type { History } from '../history/history.ts';
 import { Quoter } from '../history/quote.ts';
 import type { StoredSession } from '../history/stored-session.ts';
-import type { LoadedPolicy } from '../record/load-policy.ts';
 import { type Scenario, simulateScenario } from '../record/scenario.ts';
 import { promptTokens } from '../session/usage.ts';
 import { kindOf, type Turn } from '../simulator/trace.ts';
@@ -52,9 +51,8 @@ export function findSession(
 /** The prompts behind some turns, in order. A `request` is the place among them of its first, from 0. */
 export function promptsBehind(session: StoredSession, turns: number[]): Promise<Story['prompts']> {
   const { prompts } = session.ask(PROMPTS_QUESTION);
-  const firsts = new Map(
-    turns.map((index, at) => [session.view.trace.turns[index]?.prompt ?? -1, at] as const).reverse(),
-  );
+  const { trace } = session.view;
+  const firsts = new Map(turns.map((index, at) => [trace.turns[index]?.prompt ?? -1, at] as const).reverse());
   const rows = [...firsts].flatMap(([prompt, request]) => (prompts[prompt] ? { ...prompts[prompt], request } : []));
   return readPrompts(
     new Quoter([session]),
@@ -69,18 +67,8 @@ export async function storiesOf(assessment: Assessment, report: Report, sessionI
   const { bySession } = comparison;
   const stories: Story[] = [];
   for (const sessionId of sessionIds) {
-    const found = findSession(assessment.history, sessionId);
-    const story = found && tellRequests(found, comparison.scenario('after'), sessionId);
-    if (!story) continue;
-    const { trace } = found.session.view;
-    const main = found.own.filter((index) => kindOf(trace, trace.turns[index] as Turn) === 'main');
-    const prompts = await promptsBehind(found.session, main);
-    stories.push({
-      ...story,
-      policy,
-      savingUsd: bySession.get(sessionId) ?? 0,
-      prompts: prompts.map((row) => ({ ...row, request: row.request + 1 })),
-    });
+    const course = await courseOf(assessment.history, comparison.scenario('after'), sessionId);
+    if (course) stories.push({ ...course, policy, savingUsd: bySession.get(sessionId) ?? 0 });
   }
   return stories;
 }
@@ -94,16 +82,13 @@ function policyToShow(report: Report): string | null {
   return simulatedBill(report).policy ?? (actual.sessions === 1 ? (best?.policy ?? null) : null);
 }
 
-export function tellStory(pricer: Assessment['pricer'], policy: LoadedPolicy, sessionId: string): Story | undefined {
-  const found = findSession(pricer.history, sessionId);
-  return found && tellRequests(found, pricer.scenario(policy, 'expected', 'targeted'), sessionId);
-}
-
-function tellRequests(
-  found: { session: StoredSession; own: number[] },
+async function courseOf(
+  history: History,
   scenario: Scenario,
   sessionId: string,
-): Story | undefined {
+): Promise<Omit<Story, 'policy' | 'savingUsd'> | undefined> {
+  const found = findSession(history, sessionId);
+  if (!found) return undefined;
   const { view } = found.session;
   const turnAt = (index: number): Turn => view.trace.turns[index] as Turn;
   const isMain = (index: number): boolean => kindOf(view.trace, turnAt(index)) === 'main';
@@ -121,9 +106,7 @@ function tellRequests(
     requestUsd: main.map((index) => turnUsd.get(index) ?? 0),
     simulatedTokens: simulated.every((size, at) => size === tokens[at]) ? null : simulated,
     simulatedCompactions: main.flatMap((index, at) => (requests[index]?.compaction === 'added' ? at + 1 : [])),
-    prompts: [],
-    policy: null,
-    savingUsd: 0,
+    prompts: (await promptsBehind(found.session, main)).map((row) => ({ ...row, request: row.request + 1 })),
     compactions: main.flatMap((index, at) => {
       const { compaction, parent, usage } = turnAt(index);
       if (!compaction) return [];

@@ -18,7 +18,6 @@ export interface Spent {
 
 export const TIMELINE_QUESTION: Question<{ spent: Spent[]; limits: Details['limitMessages'] }> = {
   key: 'timeline',
-  topic: 'audit blocks',
   answer: (view) => ({ spent: spentIn(view), limits: limitsIn(view) }),
 };
 

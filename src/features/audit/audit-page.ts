@@ -16,16 +16,16 @@ import {
   type Text,
   toned,
 } from '../../render/page.ts';
-import { allCauses, mainCauses } from '../../sections/audit/causes-page.ts';
 import { comparisonSections } from '../../sections/audit/compare-page.ts';
 import { groupSections } from '../../sections/audit/groups-page.ts';
-import { habitLines, thinkingLines } from '../../sections/audit/habits-page.ts';
 import { promptsTable, promptText } from '../../sections/audit/prompts-page.ts';
-import { sessionsTable } from '../../sections/audit/sessions-page.ts';
 import { whySentences } from '../../sections/audit/why.ts';
 import { LABEL_WIDTH } from '../../sections/report/headline.ts';
 import { doThis } from '../../sections/report/report-page.ts';
+import { allCauses, mainCauses } from './causes-page.ts';
 import { detailSections } from './details-page.ts';
+import { habitLines, thinkingLines } from './habits-page.ts';
+import { sessionsTable } from './sessions-table.ts';
 import { storySections, storyTitle } from './story-page.ts';
 
 export interface AuditLayout {

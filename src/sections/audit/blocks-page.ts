@@ -19,7 +19,7 @@ import {
 } from '../../render/page.ts';
 import { LABEL_WIDTH } from '../report/headline.ts';
 import { promptsTable } from './prompts-page.ts';
-import { shortId, titleText } from './sessions-page.ts';
+import { idBeside, titleText } from './sessions-page.ts';
 
 const SESSIONS_A_BLOCK = 3;
 
@@ -42,7 +42,9 @@ export function linesOfBlock({ costUsd, sessions, limitMessages }: UsageBlock): 
   return [
     ...sessions
       .slice(0, SESSIONS_A_BLOCK)
-      .map((session) => within([dim(`· ${shortId(session.sessionId)} `), titleText(session)], session)),
+      .map((session) =>
+        within([dim(`${`· ${idBeside(titleText(session), session.sessionId)}`.trim()} `), titleText(session)], session),
+      ),
     ...(rest.length > 0 ? [within(dim(`· ${counted(rest.length, 'more session')}`), others)] : []),
     ...[...firsts.values()]
       .reverse()
@@ -58,7 +60,7 @@ export function blockStory(blocks: UsageBlock[]): Page {
   const missed = `${counted(misses.count, 'cache miss', 'cache misses')} cost ${usd(misses.costUsd)}`;
   return [
     GAP,
-    heading(limit ? 'The last of these to reach its limit' : 'The last of these', blockName(block).text),
+    heading(limit ? 'The last block above that reached its limit' : 'The last block above', blockName(block).text),
     promptsTable(prompts, costUsd, 'Its dearest prompts'),
     GAP,
     labelled(

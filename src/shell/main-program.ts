@@ -1,18 +1,34 @@
 import { asText, type Fields } from '../base/fields.ts';
 import type { CommandAnalysis } from './analysis.ts';
-import { SILENT, WRAPPERS } from './programs.ts';
+import { onlyPrepares, WRAPPERS } from './programs.ts';
 
 const MAX_CHARS = 200;
-const PLAIN_WORDS = String.raw`(?:[^;&|\n"'\x60$()<>\\#]|"[^"\x60$\\]*"|'[^']*')*`;
-const PRELUDE = String.raw`(?:cd|echo|export|mkdir|sleep) ${PLAIN_WORDS}(?:&&|;|\n)\s*|#.*\n\s*|\w+=[\w./:~-]*\s+`;
-const LEADING = new RegExp(String.raw`^(?:${PRELUDE}){0,8}(?:[\w.-]*/){0,20}([a-z][\w.-]*)(?: +[^ (]|$)`);
-const NO_PROGRAM = /^(echo|source|if|for|while|until|case|select|function|coproc)$/;
+const MAX_STARTS = 40;
+const QUOTED = String.raw`'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"`;
+const BEFORE_NAME = String.raw`(?:(?:do|then|else|if|env(?! -)|\w+=(?:[\w./:~-]*|${QUOTED}))[ \t]+)*`;
+// The first word of each simple command. Quotes and comments are matched only to be passed over.
+const FIRST_WORD = new RegExp(
+  String.raw`(?:^|[;&|\n]|\$\()[ \t]*${BEFORE_NAME}(\w+=|[^\s;&|)#][^\s;&|()]*)( *\()?|${QUOTED}|\\.|(?<!\S)#[^\n]*`,
+  'gs',
+);
+const NO_PROGRAM = /^(?:\w+=|for|do|then|else|done|fi|\d)$/;
+const PLAIN_NAME = /^(?:[\w.-]*\/)*(?!(?:while|until|case|select|function|coproc|elif)$)([a-z][\w.-]*)$/;
 
-/** The program that a call's command is about. Most start with it, and need no parse. */
+/** The program that a call's command is about. Most need no parse. */
 export function programOf(call: { tool: string; input: Fields; command?: CommandAnalysis }): string | undefined {
   if (!call.command) return undefined;
-  const text = call.tool === 'Bash' ? (asText(call.input.command) ?? '') : '';
-  const word = LEADING.exec(text)?.[1];
-  const leads = word !== undefined && !SILENT.has(word) && !WRAPPERS.has(word) && !NO_PROGRAM.test(word);
-  return (leads ? word : call.command.program)?.slice(0, MAX_CHARS) ?? 'echo';
+  const name = call.tool === 'Bash' ? firstProgram(asText(call.input.command) ?? '') : undefined;
+  return (name ?? call.command.program)?.slice(0, MAX_CHARS) ?? 'echo';
+}
+
+/** Undefined where only a parse can tell. */
+function firstProgram(text: string): string | undefined {
+  let starts = 0;
+  for (const [, word, defines] of text.matchAll(FIRST_WORD)) {
+    if (++starts > MAX_STARTS) break;
+    if (word === undefined || onlyPrepares(word) || NO_PROGRAM.test(word)) continue;
+    const name = defines ? undefined : PLAIN_NAME.exec(word)?.[1];
+    return name === undefined || WRAPPERS.has(name) || onlyPrepares(name) ? undefined : name;
+  }
+  return undefined;
 }

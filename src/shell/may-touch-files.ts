@@ -11,9 +11,9 @@ const WORD_END = String.raw`(?![\w./-])`;
 const PROGRAM = new RegExp(`${WORD_START}(?:${PROGRAMS})${WORD_END}`);
 const FORMATS = new RegExp(String.raw`(?:${FORMATTERS}).*\s(?:${FORMATTER_WRITES})\b`, 's');
 const SHOWS_BLOB = /\s(?:show|cat-file)\s.*:/s;
-// These print a file of their own only where no pipe feeds them.
+// These print a file of their own only where no pipe feeds them, and `gh pr` or `go fmt` is neither.
 const FILTER = new RegExp(
-  String.raw`(?<!(?<![|\\])\| ?)${WORD_START}(?:(?:${FILTERS.join('|')})${WORD_END}|python\S* +-m +json\.tool|(?:e?grep|rg)(?: +-\S+)* +-(?:[A-Za-z]*v|-invert))`,
+  String.raw`(?<!(?<![|\\])\| ?|\b(?:gh|run|go|cargo) )${WORD_START}(?:(?:${FILTERS.join('|')})${WORD_END}|python\S* +-m +json\.tool|(?:e?grep|rg)(?: +-\S+)* +-(?:[A-Za-z]*v|-invert))`,
 );
 // A file as a command's input, and one that is read through rtk.
 const TAKES_FILE = /(?<!<)<(?!<)|(?:rtk|busybox)\s.*read/s;
@@ -24,7 +24,7 @@ const GIT_ACTION = new RegExp(`${WORD_START}(?:${GIT_ACTIONS})${WORD_END}`);
 const HARMLESS =
   /\| *(?:(?:head|tail)(?: +-[nc] ?\+?\d+| +-\d+)?|wc +-l|cat) *(?=$|[;&|)\n])|[12&]?> *\/dev\/null(?=$|[\s;&|)])|2>&1(?=$|[\s;&|)])/g;
 // A filter whose only argument is its script. The script stays, in case those quotes are not what they seem.
-const SCRIPTED_FILTER = /\| *(?:sed(?: -[nEr])?|awk)(?= '[^'\s<]*' *(?:$|[;&|)\n]))/g;
+const SCRIPTED_FILTER = /\| *(?:sed(?: -[nEr])?|awk)(?= (?:'[^'\s<]*'|[\d,]+p) *(?:$|[;&|)\n]))/g;
 // A commit or pull request message, passed the way Claude Code is told to.
 const MESSAGE = /(?<= (?:-m|--body) )"\$\(cat <<'EOF'\n(?:(?!EOF).*\n)*EOF\n *\)"/g;
 // A word that, as grep's pattern, matches every line.

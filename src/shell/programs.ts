@@ -40,6 +40,11 @@ export const SILENT: ReadonlySet<string> = new Set(
   ),
 );
 
+/** A command is not about such a program. */
+export function onlyPrepares(program: string): boolean {
+  return SILENT.has(program) || program === 'echo' || program === 'source' || program === '.';
+}
+
 export const SHELLS: ReadonlySet<string> = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
 
 const GIT_REWRITES =

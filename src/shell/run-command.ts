@@ -1,6 +1,6 @@
 import type { CommandAnalysis, FileRead, Operand, ShellShape } from './analysis.ts';
 import { asFilter } from './filters.ts';
-import { programName, SHELLS, SILENT, unwrap, writtenBy } from './programs.ts';
+import { onlyPrepares, programName, SHELLS, SILENT, unwrap, writtenBy } from './programs.ts';
 import { asInterpreter, asReader, PART, type Reader, WHOLE } from './readers.ts';
 import { append, emptyStream, otherStream, passThrough, type Stream } from './stream.ts';
 import { assign, operandsOf } from './variables.ts';
@@ -54,8 +54,7 @@ export function runCommand(walker: Walker, words: Argument[], input: Input, scop
   if (!scope.wrapped) analysis.commands.push(words.map(({ value }) => value));
   const wrapped = unwrap(program, args);
   if (wrapped) return runCommand(walker, wrapped, input, walker.deeper(scope));
-  if (!SILENT.has(program) && program !== 'echo' && program !== 'source' && program !== '.')
-    analysis.program ??= program;
+  if (!onlyPrepares(program)) analysis.program ??= program;
 
   const written = writtenBy(program, args);
   if (written === 'anything') analysis.writesAnything = true;

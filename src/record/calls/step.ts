@@ -48,6 +48,7 @@ export function prepareSteps(session: Session, workspace: Workspace): { steps: S
         project: recorded.cwd === '' ? cwd : (projects.get(sessionId) ?? cwd),
         cwd,
         home,
+        recordedCwd: recorded.cwd,
         branch: request.branch,
         path,
         command,
@@ -79,6 +80,7 @@ export function prepareSteps(session: Session, workspace: Workspace): { steps: S
     const place = {
       project,
       cwd,
+      recordedCwd: event.cwd,
       branch: event.branch,
       home: homeOf(project),
       origin: { path: pathOf(source.file), line: source.line },

@@ -11,6 +11,8 @@ export function own({ rig, home, config }) {
   // The script takes its commands from the skill's text as the client filled it in.
   function* follow() {
     yield [use('Skill', { skill: 'bill:cost' })];
+    // The transcript is written a moment later.
+    yield [bash('sleep 1')];
     const projects = `${config}/projects`;
     const files = fs.readdirSync(projects, { recursive: true }).filter((name) => name.endsWith('.jsonl'));
     const skill = files.map((name) => fs.readFileSync(`${projects}/${name}`, 'utf8')).join('');

@@ -10,8 +10,9 @@ function fail(message) {
 }
 
 function hookreplay(...args) {
-  // The shell finds npm's .cmd file on Windows. It would look in the current folder first, so that is not the project.
-  const options = { shell: true, cwd: new URL('.', import.meta.url), encoding: 'utf8', maxBuffer: Infinity };
+  // The shell finds npm's .cmd file on Windows, and the variable stops it from taking one in the project.
+  const env = { ...process.env, NoDefaultCurrentDirectoryInExePath: '1' };
+  const options = { shell: true, env, encoding: 'utf8', maxBuffer: Infinity };
   const { status, stdout, stderr } = spawnSync(['hookreplay', ...args, '--json'].join(' '), options);
   if (status === 0) return JSON.parse(stdout);
   return fail(

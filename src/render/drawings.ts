@@ -1,4 +1,4 @@
-import type { BarChart, ChartUnit, ContextChart, Drawing, Part, RangeMarks, Section, Tone } from './page.ts';
+import type { ChartUnit, ContextChart, DayChart, Drawing, Part, RangeMarks, Section, Tone } from './page.ts';
 
 export function bar(share: number, tone: Tone = 'accent'): Drawing {
   return { drawing: 'bar', share, tone };
@@ -24,12 +24,7 @@ export function split(parts: Part[]): Section {
   return { kind: 'split', parts };
 }
 
-export function barChart(title: string, bars: BarChart['bars'], unit: ChartUnit = 'usd'): Section {
-  return { kind: 'chart', title, chart: { form: 'bars', unit, bars } };
-}
-
-/** Each label is a `YYYY-MM-DD` day. Days that are left out show as gaps. */
-export function dayChart(title: string, bars: BarChart['bars'], unit: ChartUnit = 'usd'): Section {
+export function dayChart(title: string, bars: DayChart['bars'], unit: ChartUnit = 'usd'): Section {
   return { kind: 'chart', title, chart: { form: 'days', unit, bars } };
 }
 

@@ -1,17 +1,6 @@
-import { amountText, describeContext } from './charts.ts';
+import { dayTable, describeContext } from './charts.ts';
 import { percent } from './format.ts';
-import {
-  heading,
-  isDrawing,
-  labelled,
-  line,
-  type Page,
-  right,
-  type Section,
-  type Text,
-  table,
-  toSpans,
-} from './page.ts';
+import { heading, isDrawing, labelled, line, type Page, type Section, type Text, toSpans } from './page.ts';
 import { printableSpans } from './printable.ts';
 
 const MAX_CODE_CHARS = 300;
@@ -28,7 +17,7 @@ function inline(text: Text): string {
     .filter((span) => span.text !== '')
     .flatMap((span) => printableSpans(span, span.code ? MAX_CODE_CHARS : Infinity))
     .map(({ text: safe, ...span }) => {
-      // Renderers disagree about these inside a code span in a table, but all agree about escapes.
+      // Renderers disagree about these inside a code span in a but all agree about escapes.
       if (span.code && /^[^`|<>]+$/.test(safe) && !safe.endsWith('\\')) return `\`${safe}\``;
       return span.tone === 'strong' && safe.trim() === safe ? `**${escapeText(safe)}**` : escapeText(safe);
     })
@@ -79,9 +68,9 @@ function toMarkdownSection(section: Section): string {
       return inline(section.parts.map(({ label, share }) => `${label} ${percent(share)}`).join(' · '));
     case 'chart': {
       const { title, chart } = section;
-      if (chart.form === 'context') return toParagraphs([line(`${title}: ${describeContext(chart)}`)]);
-      const rows = chart.bars.map(({ label, value }) => ({ cells: [label, amountText(value, chart.unit)] }));
-      return toParagraphs([table([{ title }, right('')], rows)]);
+      return toMarkdownSection(
+        chart.form === 'days' ? dayTable(title, chart) : line(`${title}: ${describeContext(chart)}`),
+      );
     }
     case 'fold':
       return toParagraphs([heading(section.title), ...section.sections]);

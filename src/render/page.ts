@@ -25,12 +25,12 @@ export interface RangeMarks {
   to: string;
 }
 
-export type ChartUnit = 'usd' | 'tokens' | 'count';
+export type ChartUnit = 'usd' | 'tokens';
 export type MarkKind = 'compaction' | 'simulated compaction' | 'miss' | 'denial' | 'leak';
 
-/** One bar for each category, in the order given. With `form: 'days'`, a label is a `YYYY-MM-DD` day on a time axis. */
-export interface BarChart {
-  form: 'bars' | 'days';
+/** One bar for each day. A label is a `YYYY-MM-DD` day, and any other counts as undated. */
+export interface DayChart {
+  form: 'days';
   unit: ChartUnit;
   bars: { label: string; value: number }[];
 }
@@ -43,7 +43,7 @@ export interface ContextChart {
   marks: { at: number; kind: MarkKind }[];
 }
 
-export type Chart = BarChart | ContextChart;
+export type Chart = DayChart | ContextChart;
 
 /** A headline amount. `share` is the length of its bar, from 0 to 1. */
 export interface Figure {

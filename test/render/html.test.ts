@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { bar, barChart, contextChart, dayChart, rangeBar } from '../../src/render/drawings.ts';
+import { bar, contextChart, dayChart, rangeBar } from '../../src/render/drawings.ts';
 import { toHtml } from '../../src/render/html/to-html.ts';
 import { code, right, table } from '../../src/render/page.ts';
 import { CHROMIUM, clipped, withBrowser } from './browser.ts';
@@ -13,17 +13,13 @@ test('a page of 5,000 sessions stays far under 2 MB, and says what it leaves out
   const page = toHtml(
     [
       table([{ title: 'Session', cut: 'end' }, right('Cost'), { title: '', drawingWidth: 30 }], rows),
-      barChart(
-        'Sessions',
-        names.map((label) => ({ label, value: 1 })),
-      ),
       dayChart('Days', days(1500)),
       ...[1, 2, 3, 4, 5].map(() => longSession('Context', 50_000)),
     ],
     'Large',
   );
   expect(Buffer.byteLength(page)).toBeLessThan(1_500_000);
-  for (const note of ['and 4,000 more rows', '4,971 more', '$4,971.00']) expect(page).toContain(note);
+  expect(page).toContain('and 4,000 more rows');
 });
 
 test('a thinned curve keeps a peak that lasts one request', () => {
@@ -41,7 +37,7 @@ test('a chart of nothing, of one point or of zeroes is left out', () => {
     ),
     contextChart('Context', [{ name: 'a', tokens: values }], [{ at: 3, kind: 'miss' }]),
   ]);
-  expect(toHtml([...page, barChart('Bars', [])], '')).not.toContain('<figure');
+  expect(toHtml(page, '')).not.toContain('<figure');
 });
 
 test('each day has a bar, a long empty stretch takes the room of one, and the dearest days are named', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { barChart, contextChart, split } from '../../src/render/drawings.ts';
+import { contextChart, dayChart, split } from '../../src/render/drawings.ts';
 import { toMarkdown } from '../../src/render/markdown.ts';
 import { code, figures, labelled, line, strong, table } from '../../src/render/page.ts';
 
@@ -34,13 +34,13 @@ test('figures and charts keep their numbers', () => {
   const page = [
     figures([{ label: 'Actual', amount: '3', share: 1, note: 'at least' }]),
     split([{ label: 'output', share: 0.25, tone: 'good' }]),
-    barChart('By model', [{ label: 'opus', value: 1200 }], 'count'),
+    dayChart('By day', [{ label: '2026-07-10', value: 1200 }]),
     contextChart('Context', [{ name: 'actual', tokens: [35_000, 455_000, 900] }], [{ at: 2, kind: 'compaction' }]),
   ];
   expect(toMarkdown(page).trimEnd().split('\n\n')).toEqual([
     '**Actual**: 3 · at least',
     'output 25%',
-    '| By model |  |\n| --- | --: |\n| opus | 1,200 |',
+    '| By day |  |\n| --- | --: |\n| 2026-07-10 | \\$1,200.00 |',
     'Context: 3 requests · actual starts at 35.0k tokens and peaks at 455k · 1 compaction',
   ]);
 });

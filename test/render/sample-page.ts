@@ -1,4 +1,4 @@
-import { axis, bar, barChart, contextChart, dayChart, rangeBar, split, stripPlot } from '../../src/render/drawings.ts';
+import { axis, bar, contextChart, dayChart, rangeBar, split, stripPlot } from '../../src/render/drawings.ts';
 import {
   code,
   dim,
@@ -67,12 +67,7 @@ export function samplePage(text = 'shop') {
       { label: 'cache write', share: 0.27, tone: 'warn' },
       { label: 'output', share: 0.12, tone: 'good' },
     ]),
-    dayChart('Cost by day', [...days(23), { label: 'undated', value: 2 }]),
-    barChart('Cost by project', [
-      { label: text, value: 210 },
-      { label: 'billing-service', value: 131.5 },
-      { label: 'docs', value: 12.5 },
-    ]),
+    dayChart('Cost by day', [...days(5), { label: 'undated', value: 2 }]),
     GAP,
     heading('What would change it'),
     table(

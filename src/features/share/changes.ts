@@ -25,7 +25,11 @@ export function changeSections(report: Report): Page {
   const title = searched ? 'Hook' : 'Change';
   return [
     heading('What each change would do', 'These are estimates, from the same work replayed with the change in place.'),
-    settings.length > 0 && line([strong('Settings'), ' are lines in Claude Code’s settings.json.']),
+    settings.length > 0 &&
+      line([
+        strong('Settings'),
+        ' are lines in Claude Code’s settings.json. Their savings overlap, so only the recommended ones add up.',
+      ]),
     settingsTable(settings),
     fold(`${counted(smallSettings.length, 'setting')} with little effect`, [settingsTable(smallSettings)]),
     searched &&
@@ -80,7 +84,9 @@ function policyTable(policies: PolicyResult[], title: string): Page[number] {
     return {
       cells: [
         code(result.policy, 'strong'),
-        savingUsd === null ? dim(result.guard ? 'not judged' : 'unknown') : effect(savingUsd),
+        savingUsd === null
+          ? dim(result.guard ? 'not judged' : 'unknown')
+          : { ...effect(savingUsd), ...(result.reference && { tone: 'dim' }) },
         hasRange(result) ? rangeBar(worst, best, Math.min(...ends), Math.max(...ends), marks) : '',
       ],
       note: whatItDoes(result),

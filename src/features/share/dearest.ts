@@ -32,7 +32,7 @@ export function sessionSections({ audit, stories, rows }: SharedReport): Page {
     );
   const chart = (story: Story): Page[number] => {
     const session = dearestSessions.find(({ sessionId }) => sessionId === story.sessionId);
-    return storyChart(story, `Tokens sent with each request of ${titleText(session).text}`);
+    return storyChart(story, `${titleText(session).text}: tokens sent with each request`);
   };
   const [first, ...others] = stories.filter(({ tokens }) => tokens.length >= MIN_CHARTED_REQUESTS);
   return [

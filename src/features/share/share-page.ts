@@ -2,7 +2,7 @@ import { DEMO_NOTICE, lowerBoundNote, titleOf } from '../../advice/actual.ts';
 import type { Report } from '../../advice/report.ts';
 import { dayChart } from '../../render/drawings.ts';
 import { dayRange, dayStartMs } from '../../render/format.ts';
-import { fold, heading, line, type Page, toned } from '../../render/page.ts';
+import { fold, heading, line, type Page, strong, toned } from '../../render/page.ts';
 import { comparisonSections } from '../../sections/audit/compare-page.ts';
 import { commonFileSections, promptSections as promptPartSections } from '../../sections/audit/details-page.ts';
 import { groupSections } from '../../sections/audit/groups-page.ts';
@@ -64,7 +64,7 @@ function daySections(days: SharedReport['days']): Page {
 }
 
 function method({ actual, settings }: Report): Page {
-  const bases = new Set(settings.flatMap(({ basis }) => basis ?? []));
+  const bases = new Map(settings.toReversed().map(({ basis, label }) => [basis, label]));
   return [
     heading('About these figures'),
     line(
@@ -79,7 +79,7 @@ function method({ actual, settings }: Report): Page {
       line(
         'A saving is an estimate. The same work is replayed twice, once under today’s Claude Code and settings, and once with the change. Replay cannot judge the quality of the work.',
       ),
-      ...[...bases].map((basis) => line(`${basis}.`)),
+      ...[...bases].reverse().map(([basis, label]) => basis !== null && line([strong(`${label}. `), `${basis}.`])),
     ]),
   ];
 }

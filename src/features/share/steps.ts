@@ -9,7 +9,7 @@ import { recommended } from './answer.ts';
 // An experiment itself costs dollars.
 const WORTH_TESTING_USD = 5;
 const COMPACTING =
-  'To compact is to replace a long conversation with a summary, so that later requests send less. An instruction that was given only in chat can be lost, so it belongs in CLAUDE.md.';
+  'To compact is to replace a long conversation with a summary, so that later requests send less. Each summary means a wait, and an instruction that was given only in chat can be lost, so it belongs in CLAUDE.md.';
 
 export function nextSteps(report: Report): Page {
   const { why, step, policy, worstSavingUsd, updateSavingUsd, extraCompactions } = report.recommendation;

@@ -1,7 +1,7 @@
 import { sum } from '../../base/lists.ts';
 import { amountText, peakOf } from '../charts.ts';
 import { counted, dayRange, dayStartMs } from '../format.ts';
-import type { BarChart } from '../page.ts';
+import type { DayChart } from '../page.ts';
 import { along, html, type Markup } from './markup.ts';
 import { BASE_PX, plot, scaleOf } from './plot.ts';
 
@@ -11,6 +11,7 @@ const MAX_GAP_DAYS = 4;
 const DEAREST_NAMED = 3;
 const MAX_BAR_SHARE = 0.06;
 const MAX_SPACED_BARS = 150;
+const MAX_DAYS_WITHOUT_YEAR = 300;
 const DATES_SHOWN = 7;
 
 /** `slot` is a place on the axis, from 0. */
@@ -20,7 +21,7 @@ interface Day {
   slot: number;
 }
 
-function layOut(bars: BarChart['bars']): { days: Day[]; breaks: { slot: number; days: number }[]; slots: number } {
+function layOut(bars: DayChart['bars']): { days: Day[]; breaks: { slot: number; days: number }[]; slots: number } {
   const dated = bars
     .map(({ label, value }) => ({ day: label, value, number: dayStartMs(label) / DAY_MS }))
     .filter(({ number, value }) => !Number.isNaN(number) && value > 0)
@@ -37,7 +38,7 @@ function layOut(bars: BarChart['bars']): { days: Day[]; breaks: { slot: number; 
 }
 
 /** One bar for each day, with the dearest named below. False where there are not two days to compare. */
-export function dayChartMarkup({ bars, unit }: BarChart): Markup | false {
+export function dayChartMarkup({ bars, unit }: DayChart): Markup | false {
   const { days, breaks, slots } = layOut(bars);
   if (days.length < 2) return false;
   const scale = scaleOf(peakOf(days.map(({ value }) => value)), unit);
@@ -54,10 +55,11 @@ export function dayChartMarkup({ bars, unit }: BarChart): Markup | false {
     ({ slot, days: empty }) =>
       html`<line class="cut" x1="${along(middle(slot))}" x2="${along(middle(slot))}" y2="${BASE_PX}"><title>${counted(empty, 'day')} with no use</title></line>`,
   );
+  const byMonth = slots + sum(breaks, (each) => each.days) > MAX_DAYS_WITHOUT_YEAR;
   const dates: { share: number; label: string }[] = [];
   for (const each of days)
     if (middle(each.slot) >= (dates.at(-1)?.share ?? -1) + 1 / DATES_SHOWN)
-      dates.push({ share: middle(each.slot), label: nameOf(each).replace(slots > 365 ? /^\d+ / : / \d+$/, '') });
+      dates.push({ share: middle(each.slot), label: nameOf(each).replace(byMonth ? /^\d+ / : / \d+$/, '') });
 
   const undated = sum(bars, ({ label, value }) => (Number.isNaN(dayStartMs(label)) ? value : 0));
   const notes = [

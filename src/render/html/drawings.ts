@@ -18,7 +18,7 @@ function rangeMarkup({ low, high, min, max, marks }: Extract<Drawing, { drawing:
     html`<circle class="${value < 0 ? 'bad' : value > 0 ? 'good' : 'dim'}" cx="${along(at(value))}" cy="50%" r="5"/>`;
   if (marks) {
     const track = html`<rect class="track" x="${along(at(low))}" width="${along(at(high) - at(low))}" y="2" height="6" rx="3"/>`;
-    const ends = html`<text class="from" x="${along(at(low))}" dx="-8" y="50%">${marks.from}</text><text x="${along(at(high))}" dx="8" y="50%">${marks.to}</text>`;
+    const ends = html`<text class="from" x="${along(at(Math.min(0, low)))}" dx="-8" y="50%">${marks.from}</text><text x="${along(at(Math.max(0, high)))}" dx="8" y="50%">${marks.to}</text>`;
     return html`<span class="range" role="img" aria-label="${marks.from} to ${marks.to}">${picture(track, zero, dot(marks.expected), ends)}</span>`;
   }
   return picture(

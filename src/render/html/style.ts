@@ -88,6 +88,7 @@ td.right.long { width: auto; }
 td.ornament, td.drawn { width: 24%; }
 td.drawn.large { width: 80%; }
 td.ranged { width: 48%; vertical-align: top; }
+@container (width >= 600px) { th.right { white-space: nowrap; } }
 @container (width < 600px) { .ornament { display: none; } }
 @container (width < 400px) { th, td { padding-left: 12px; } }
 ${TABLE_WIDTHS.map(stacked).join('\n')}
@@ -97,7 +98,7 @@ figcaption { margin-bottom: 8px; font-size: .94em; font-weight: 600; }
 .plot > svg { display: block; width: 100%; }
 .plot text { fill: var(--dim); font-size: 12px; text-anchor: middle; }
 .plot .tick { text-anchor: end; }
-.cut { stroke: var(--dim); stroke-dasharray: 2 4; }
+.cut { stroke: var(--dim); stroke-dasharray: 2 4; opacity: .6; }
 .grid { stroke: var(--rule); }
 .area { opacity: .1; }
 .curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
@@ -111,6 +112,7 @@ figcaption { margin-bottom: 8px; font-size: .94em; font-weight: 600; }
 summary { color: var(--dim); font-size: .9em; cursor: pointer; break-after: avoid; }
 summary:hover, details[open] > summary { color: var(--strong); }
 .folded { padding: 14px 0 18px; }
+.folded > p:not(.small) { font-size: .9em; }
 @media screen and (max-width: 560px) {
   main { padding: 24px 16px 40px; }
   section { margin-top: 40px; }
@@ -132,6 +134,8 @@ summary:hover, details[open] > summary { color: var(--strong); }
   th, td { padding-block: 5px; }
   summary { list-style: none; color: var(--strong); font-weight: 600; }
   details::details-content { content-visibility: visible; }
+  details, .table { break-inside: avoid; }
+  .small { break-before: avoid; }
   .folded { padding: 6px 0; }
 }
 `;

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { barTable } from '../charts.ts';
 import { bar } from '../drawings.ts';
 import type { Chart, Figure, Page, Section } from '../page.ts';
 import { contextChartMarkup } from './context-chart.ts';
@@ -19,12 +18,7 @@ function figureMarkup({ label, amount, share, tone, note }: Figure): Markup {
 
 /** A chart with nothing to show is left out. */
 function chartMarkup(title: string, chart: Chart): Markup | false {
-  const drawn =
-    chart.form === 'context'
-      ? contextChartMarkup(chart)
-      : chart.form === 'days'
-        ? dayChartMarkup(chart)
-        : chart.bars.length > 0 && tableMarkup(...barTable(chart));
+  const drawn = chart.form === 'context' ? contextChartMarkup(chart) : dayChartMarkup(chart);
   return drawn && html`<figure>${title !== '' && html`<figcaption>${title}</figcaption>`}${drawn}</figure>`;
 }
 

@@ -1,6 +1,6 @@
-import { amountText, kindsIn, MARKS, peakOf, requestsIn, toPeriods } from '../charts.ts';
+import { kindsIn, MARKS, peakOf, requestsIn } from '../charts.ts';
 import { compact, counted } from '../format.ts';
-import { type BarChart, type ContextChart, dim, type MarkKind, type Span, toned } from '../page.ts';
+import { type ContextChart, dim, type MarkKind, type Span, toned } from '../page.ts';
 
 /** The rows of a chart in characters, and the words that explain them. */
 export interface DrawnChart {
@@ -37,23 +37,6 @@ function drawColumns(columns: [number, number][], topLabel: string, height: numb
       }),
     ];
   });
-}
-
-export function drawDays(chart: BarChart, width: number, height: number): DrawnChart {
-  // The label of the top is known only once the days are summed, so leave room for the longest it could be.
-  const room = width - axisWidth('$999,999.00');
-  const { periods, span, note } = toPeriods(chart, room);
-  const top = peakOf(periods.map(({ value }) => value));
-  const each = pointWidth(periods.length, room);
-  const columns = periods.flatMap(({ value }) =>
-    Array.from({ length: each }, (_, at): [number, number] => {
-      // A day with any cost shows, however small beside the dearest.
-      const share = value <= 0 || (at > 0 && at === each - 1) ? 0 : Math.max(value / top, 1 / (8 * height));
-      return [share, share];
-    }),
-  );
-  const rows = periods.length > 0 ? drawColumns(columns, amountText(top, chart.unit), height) : [];
-  return { rows, legend: [[dim(span)], [dim(note)]] };
 }
 
 /** Bars of context size, a row of marks from the recording, and a row of the policy's marks with the cursor. */

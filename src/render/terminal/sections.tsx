@@ -1,11 +1,11 @@
 import { Box } from 'ink';
 import { Fragment, type ReactElement } from 'react';
-import { barTable, peakOf } from '../charts.ts';
+import { dayTable, peakOf } from '../charts.ts';
 import { bar } from '../drawings.ts';
 import { dim, GAP, heading, type Page, type Section, strong, type Text, toned, toSpans } from '../page.ts';
 import { printableSpans } from '../printable.ts';
 import { drawSplit } from './draw-cell.ts';
-import { drawContext, drawDays } from './draw-chart.ts';
+import { drawContext } from './draw-chart.ts';
 import type { PlacedColumn } from './fit-columns.ts';
 import { TableRow, tableRows } from './table.tsx';
 import { Cut, Flow, Prose, Rows, widthOf } from './text.tsx';
@@ -59,7 +59,7 @@ function sectionBlocks(section: Section, width: number): ReactElement | ReactEle
     case 'split':
       return <Flow items={drawSplit(section.parts, width)} />;
     case 'chart':
-      return [<Paragraph key="title" text={dim(section.title)} width={width} />, ...chartRows(section, width)];
+      return chartRows(section, width);
     case 'fold':
       return blocksOf([heading(section.title), ...section.sections], width + MARGIN);
     case 'gap':
@@ -122,9 +122,12 @@ function figureRows({ figures, labelWidth }: SectionOf<'figures'>, width: number
   ));
 }
 
-function chartRows({ chart }: SectionOf<'chart'>, width: number): ReactElement[] {
-  if (chart.form === 'bars') return tableRows(...barTable(chart), width);
-  const { rows, legend } =
-    chart.form === 'context' ? drawContext(chart, width, CHART_HEIGHT) : drawDays(chart, width, CHART_HEIGHT);
-  return [<Rows key="rows" rows={rows} width={width} />, <Flow key="legend" items={legend} />];
+function chartRows({ title, chart }: SectionOf<'chart'>, width: number): ReactElement | ReactElement[] {
+  if (chart.form === 'days') return sectionBlocks(dayTable(title, chart), width);
+  const { rows, legend } = drawContext(chart, width, CHART_HEIGHT);
+  return [
+    <Paragraph key="title" text={dim(title)} width={width} />,
+    <Rows key="rows" rows={rows} width={width} />,
+    <Flow key="legend" items={legend} />,
+  ];
 }

@@ -22,7 +22,7 @@ export interface SessionSummary {
   delegations: number | null;
 }
 
-const SESSIONS_QUESTION: Question<SessionSummary[]> = { key: 'sessions', topic: 'sessions', answer: summarise };
+const SESSIONS_QUESTION: Question<SessionSummary[]> = { key: 'sessions', answer: summarise };
 
 /** Each selected session, with its bill. */
 export function summariseSessions(history: History): SessionSummary[] {

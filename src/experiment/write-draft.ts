@@ -1,0 +1,66 @@
+// A new experiment on disk: its file, its hidden tests, and the starter's repository. Nothing is ever written over.
+import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { errorText, UsageError } from '../base/usage-error.ts';
+import { putFiles } from './copy.ts';
+import type { ExperimentFile } from './experiment-file.ts';
+import type { DraftedTask } from './from-commits.ts';
+import { commitAll } from './git.ts';
+import { STARTER_FILES } from './starter.ts';
+
+/** A folder beside the file, named after it. */
+export function besideFile(file: string, what: 'hidden' | 'starter' | 'results'): string {
+  return join(dirname(file), `${basename(file, '.json')}-${what}`);
+}
+
+export function refuseExisting(...paths: string[]): void {
+  const taken = paths.find((path) => lstatSync(path, { throwIfNoEntry: false }));
+  if (taken)
+    throw new UsageError(`${taken} exists, and ab init writes over nothing. Remove it, or give --out another name.`);
+}
+
+/** A path as the file holds it, which starts at the file's folder. */
+export function fromFile(file: string, path: string): string {
+  return relative(dirname(file), path).split(sep).join('/') || '.';
+}
+
+/** With no `repo`, the starter's is made. */
+export async function writeDraft(
+  file: string,
+  repo: string | undefined,
+  tasks: DraftedTask[],
+  { arms, ...limits }: Omit<ExperimentFile, 'version' | 'repo' | 'tasks'>,
+): Promise<void> {
+  const [hiddenFolder, starter] = [besideFile(file, 'hidden'), besideFile(file, 'starter')];
+  // With its own ending, a hidden test would be run by the tests of the checkout that it lies in.
+  const storedAs = (task: DraftedTask, place: string): string => join(task.name, `${place}.hidden`);
+  const hidden = tasks.flatMap((task) => task.hidden.map((each) => ({ ...each, place: storedAs(task, each.place) })));
+  const filled = [
+    ...(hidden.length > 0 ? [{ folder: hiddenFolder, files: hidden }] : []),
+    ...(repo === undefined ? [{ folder: starter, files: STARTER_FILES }] : []),
+  ];
+  const entries = tasks.map((task) => {
+    const sources = task.hidden.map(({ place }) => [place, fromFile(file, join(hiddenFolder, storedAs(task, place)))]);
+    return { ...task, hidden: sources.length > 0 ? Object.fromEntries(sources) : undefined };
+  });
+  const content: ExperimentFile = {
+    version: 1,
+    repo: fromFile(file, repo ?? starter),
+    ref: 'HEAD',
+    ...limits,
+    tasks: entries,
+    arms,
+  };
+  refuseExisting(file, ...filled.map(({ folder }) => folder));
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    for (const { folder, files } of filled) {
+      mkdirSync(folder);
+      putFiles(folder, files);
+    }
+    if (repo === undefined) await commitAll(starter, 'Quote the price of a parcel');
+    writeFileSync(file, `${JSON.stringify(content, null, 2)}\n`, { flag: 'wx' });
+  } catch (error) {
+    throw new UsageError(`Cannot write ${file}: ${errorText(error)}`);
+  }
+}

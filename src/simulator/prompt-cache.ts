@@ -1,5 +1,6 @@
 // A plain prefix-and-lifetime model is 11% off on the median real session: most first requests start warm, and many
 // misses follow no rule. So the cache is anchored to the recording, and departs from it only where an edit explains why.
+import { sum } from '../base/lists.ts';
 import { promptTokens } from '../session/usage.ts';
 import type { SetTtl } from './edit.ts';
 import type { SimulatedRequest } from './simulated-request.ts';
@@ -7,14 +8,18 @@ import { gapBefore, shareBefore, type Trace, TTL_MS, type Turn, threadOf } from 
 
 /** The part of a client's first prompt that is tools and system text, which conversations share. */
 export const SHARED_PREFIX_SHARE = 0.8;
-// A larger first prompt resumes a conversation whose start was not recorded.
+// A larger first prompt resumes a conversation whose start was not recorded, unless its recorded parts are that large.
 const MAX_FIRST_TOKENS = 80_000;
 const USUAL_FIRST_TOKENS = 35_000;
 
 /** What a conversation's prompt holds before any work is done. */
-export function firstPromptTokens({ turns }: Trace, turn: Turn): number {
-  const tokens = promptTokens((turns[turn.root] as Turn).usage);
-  return tokens > MAX_FIRST_TOKENS ? USUAL_FIRST_TOKENS : tokens;
+export function firstPromptTokens({ turns, standings }: Trace, turn: Turn): number {
+  const { usage, standing, added } = turns[turn.root] as Turn;
+  const tokens = promptTokens(usage);
+  if (tokens <= MAX_FIRST_TOKENS) return tokens;
+  const named = added.filter(({ cause, item }) => cause === 'context' && item >= 0);
+  const recorded = sum([...(standings[standing] ?? []), ...named], (part) => part.tokens);
+  return Math.min(tokens, Math.max(USUAL_FIRST_TOKENS, recorded));
 }
 
 /** Its tools and system text. A warm start shows their size. */

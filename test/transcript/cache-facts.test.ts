@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { firstPromptTokens } from '../../src/simulator/prompt-cache.ts';
 import { assess, replay } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
 import { bash, read, Script, START_MS } from '../support/session.ts';
@@ -90,4 +91,24 @@ test("the client's side requests do not move with the subagents' model", async (
   // Sonnet 5.6 halves the subagent's 10,000 tokens at $5 a million and 100 at $20.
   expect(await withSideTokens(0)).toBeCloseTo(-0.026, 9);
   expect(await withSideTokens(50_000)).toBeCloseTo(-0.026, 9);
+});
+
+test.each([
+  ['is taken for a resumed one', 0, 35_000],
+  ['is believed where its tools were recorded', 300_000, 100_000],
+])('a first prompt of 100,000 tokens %s', async (_, toolBytes, expected) => {
+  const script = new Script();
+  script.rows.push({
+    type: 'api-request-shape',
+    shape: { tools: [{ name: 'mcp__db__ask', about: 'x'.repeat(toolBytes) }] },
+  });
+  const { trace } = (
+    await assess(
+      script
+        .rewind({ ...script.mark(), added: 100_000 })
+        .turn()
+        .file(),
+    )
+  ).history.sessions[0].view;
+  expect(firstPromptTokens(trace, trace.turns[0])).toBeCloseTo(expected, -1);
 });

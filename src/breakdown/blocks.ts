@@ -3,7 +3,7 @@ import { Quoter } from '../history/quote.ts';
 import { formatSource } from '../session/session.ts';
 import { type Bounds, blockAt, cutBlocks } from './block-bounds.ts';
 import { type Group, mergeGroups, UNDATED } from './groups.ts';
-import { type LimitStory, limitTeller } from './limit-story.ts';
+import { type LimitStory, tellLimits } from './limit-story.ts';
 import { PROMPTS_QUESTION, type PromptCost, readPrompts, type Unread } from './prompts.ts';
 import type { GroupScope } from './regroup.ts';
 import { type NamedSession, nameSessions } from './sessions.ts';
@@ -71,11 +71,15 @@ export async function groupByBlock(scope: GroupScope): Promise<UsageBlock[]> {
     pushTo(refusals, keyAt(limit.timeMs), { ...limit, message: texts[at] ?? '' });
 
   const named = new Map((await nameSessions(history)).map((session) => [session.sessionId, session]));
-  const tellLimit = limitTeller(scope, everything);
+  const hits = [...refusals].flatMap(([key, refused]) => {
+    const hitMs = refused.find(({ blockEndMs, message }) => blockEndMs !== null || !LONGER_LIMIT.test(message))?.timeMs;
+    const block = bounds.get(key);
+    return block && hitMs ? { ...block, hitMs } : [];
+  });
+  const stories = await tellLimits(scope, everything, hits);
   const blocks: UsageBlock[] = [];
   for (const key of new Set([...entries.keys(), ...refusals.keys()])) {
     const [own = [], refused = [], block] = [entries.get(key), refusals.get(key), bounds.get(key)];
-    const hitMs = refused.find(({ blockEndMs, message }) => blockEndMs !== null || !LONGER_LIMIT.test(message))?.timeMs;
     blocks.push({
       key,
       ...sumsOf(own),
@@ -96,7 +100,7 @@ export async function groupByBlock(scope: GroupScope): Promise<UsageBlock[]> {
         sessionId,
         source: formatSource(source),
       })),
-      limit: block && hitMs ? await tellLimit(block, hitMs) : null,
+      limit: (block && stories.get(block.startMs)) ?? null,
     });
   }
   return blocks;

@@ -5,9 +5,10 @@ import { sum } from '../base/lists.ts';
 import { Quoter } from '../history/quote.ts';
 import { HABITS, type Habit, LARGE_TOKENS } from '../policies/habits.ts';
 import { builtInPart, type PolicyPart } from '../policies/parse-policy.ts';
-import { type Scenario, scenarioQuestion, simulateScenario } from '../record/scenario.ts';
+import { scenarioQuestion } from '../record/scenario.ts';
 import type { Question } from '../record/session-view.ts';
 import { type Prompt, readPrompts, tallyPrompts, type Unread } from './prompts.ts';
+import { savingByRequest } from './request-savings.ts';
 
 export interface HabitCost extends Pick<Habit, 'label' | 'advice'> {
   /** Its name for `--policy`. */
@@ -57,21 +58,20 @@ function occasionsQuestion(
   habit: Habit,
   comparison: Comparison,
 ): Question<{ times: number; dearest: Unread<Occasion>[] }> {
-  const sides: Scenario[] = [comparison.scenario('before'), comparison.scenario('after')];
-  const { key, fleeting } = scenarioQuestion(sides[1] as Scenario);
+  const { key, fleeting } = scenarioQuestion(comparison.scenario('after'));
   return {
     key: `occasions ${key}`,
     fleeting,
     answer(view) {
-      const [before = [], after = []] = sides.map((side) => simulateScenario(view, side).requests);
+      const requests = savingByRequest(view, comparison);
       const occasions = habit.occasions(view.trace);
       const owners: (number | undefined)[] = [];
       const savings = new Map<number, number>();
       view.trace.turns.forEach(({ parent, prompt }, index) => {
-        const acts = occasions.has(index) && (after[parent]?.tokens ?? 0) >= LARGE_TOKENS;
+        const acts = occasions.has(index) && (requests[parent]?.tokens ?? 0) >= LARGE_TOKENS;
         const owner = acts ? prompt : owners[parent];
         owners.push(owner);
-        const savingUsd = (before[index]?.deltaUsd ?? 0) - (after[index]?.deltaUsd ?? 0);
+        const savingUsd = requests[index]?.savingUsd ?? 0;
         if (owner !== undefined && view.billed[index]) savings.set(owner, (savings.get(owner) ?? 0) + savingUsd);
       });
       const { prompts } = tallyPrompts(view);

@@ -1,12 +1,12 @@
 import type { Assessment } from '../advice/assess.ts';
 import { type Comparison, compare } from '../advice/compare.ts';
-import type { Recommendation } from '../advice/recommend.ts';
-import { sum } from '../base/lists.ts';
-import { simulateScenario } from '../record/scenario.ts';
+import { countBefore } from '../base/lists.ts';
+import type { Head } from '../record/session-record.ts';
 import type { Question } from '../record/session-view.ts';
 import type { Bounds } from './block-bounds.ts';
 import { partsNamed } from './next-steps.ts';
 import type { GroupScope } from './regroup.ts';
+import { savingByRequest } from './request-savings.ts';
 import { TIMELINE_QUESTION } from './timeline.ts';
 
 /** A block up to its first refusal, with all the work in it, selected or not. */
@@ -23,47 +23,57 @@ export interface LimitStory {
   avoided: boolean;
 }
 
-/** A few hours are too little to advise on, so the whole history's advice stands in where the selection has none. */
-export function limitTeller(
+export interface Hit extends Bounds {
+  hitMs: number;
+}
+
+/** A story for each of `hits`, which are in order, by its block's start. */
+export async function tellLimits(
   { assessment, advise }: GroupScope,
   everything: Assessment,
-): (block: Bounds, hitMs: number) => Promise<LimitStory> {
-  let advice: Promise<Recommendation> | undefined;
-  return async ({ startMs, endMs }, hitMs) => {
-    advice ??= advise(assessment).then((own) => (own.policy === null ? advise(everything) : own));
-    const { policy, step } = await advice;
-    const isIn = (timeMs: number | null): boolean => timeMs !== null && timeMs >= startMs && timeMs <= hitMs;
-    const sessions = everything.history.sessions.filter(
-      ({ head }) => (head.firstMs ?? Infinity) <= hitMs && (head.lastMs ?? -Infinity) >= startMs,
-    );
-    const spent = sessions
-      .flatMap((session) => session.ask(TIMELINE_QUESTION).spent)
-      .filter(({ timeMs }) => isIn(timeMs));
-    const usedUsd = sum(spent, ({ costUsd }) => costUsd);
-    const question = savingsQuestion(await compare(everything, partsNamed(everything, policy)));
-    const savings = policy === null ? [] : sessions.flatMap((session) => session.ask(question));
-    const savingUsd = sum(savings, ([timeMs, amount]) => (isIn(timeMs) ? amount : 0));
+  hits: Hit[],
+): Promise<Map<number, LimitStory>> {
+  if (hits.length === 0) return new Map();
+  // A few hours are too little to advise on, so the whole history's advice stands in where the selection has none.
+  const own = await advise(assessment);
+  const { policy, step } = own.policy === null ? await advise(everything) : own;
+  const question = savingsQuestion(await compare(everything, partsNamed(everything, policy)));
 
-    const workedMs = hitMs - spent.reduce((first, { timeMs }) => Math.min(first, timeMs ?? first), hitMs);
-    const laterMs = savingUsd > 0 ? (workedMs * savingUsd) / Math.max(usedUsd - savingUsd, Number.MIN_VALUE) : 0;
-    const laterSeconds = Math.round(Math.min(laterMs, endMs - hitMs) / 1000);
-    const time = new Date(hitMs).toISOString();
-    return { time, usedUsd, policy, step, savingUsd, laterSeconds, avoided: laterMs > 0 && hitMs + laterMs >= endMs };
+  const tallies = hits.map((hit) => ({ ...hit, firstMs: hit.hitMs, usedUsd: 0, savingUsd: 0 }));
+  const during = ({ firstMs, lastMs }: Pick<Head, 'firstMs' | 'lastMs'>): (typeof tallies)[number] | undefined => {
+    const next = tallies[countBefore(tallies, ({ hitMs }) => hitMs < (firstMs ?? Infinity))];
+    return next && next.startMs <= (lastMs ?? -Infinity) ? next : undefined;
   };
+  for (const session of everything.history.sessions.filter(({ head }) => during(head))) {
+    for (const { timeMs, costUsd } of session.ask(TIMELINE_QUESTION).spent) {
+      const tally = during({ firstMs: timeMs, lastMs: timeMs });
+      if (!tally) continue;
+      tally.usedUsd += costUsd;
+      tally.firstMs = Math.min(tally.firstMs, timeMs as number);
+    }
+    for (const [timeMs, savingUsd] of policy === null ? [] : session.ask(question)) {
+      const tally = during({ firstMs: timeMs, lastMs: timeMs });
+      if (tally) tally.savingUsd += savingUsd;
+    }
+  }
+  return new Map(
+    tallies.map(({ startMs, endMs, firstMs, hitMs, usedUsd, savingUsd }) => {
+      const laterMs = ((hitMs - firstMs) * Math.max(0, savingUsd)) / Math.max(usedUsd - savingUsd, Number.EPSILON);
+      const laterSeconds = Math.round(Math.min(laterMs, endMs - hitMs) / 1000);
+      const avoided = laterMs > 0 && hitMs + laterMs >= endMs;
+      return [
+        startMs,
+        { time: new Date(hitMs).toISOString(), usedUsd, policy, step, savingUsd, laterSeconds, avoided },
+      ];
+    }),
+  );
 }
 
 function savingsQuestion(comparison: Comparison): Question<[timeMs: number | null, savingUsd: number][]> {
   return {
     key: `savings ${comparison.after.choice.name}`,
     fleeting: true,
-    answer(view) {
-      const [before, after] = (['before', 'after'] as const).map(
-        (side) => simulateScenario(view, comparison.scenario(side)).requests,
-      );
-      return view.trace.turns.map(({ timeMs }, at) => [
-        timeMs,
-        (before?.[at]?.deltaUsd ?? 0) - (after?.[at]?.deltaUsd ?? 0),
-      ]);
-    },
+    answer: (view) =>
+      savingByRequest(view, comparison).map(({ savingUsd }, at) => [view.trace.turns[at]?.timeMs ?? null, savingUsd]),
   };
 }

@@ -40,6 +40,23 @@ test('the four unused tools cost what denying them saved, within 10%', async () 
   expect(Math.abs(total(parts) / savedUsd - 1)).toBeLessThan(0.1);
 });
 
+test('real prompts, skills, efforts and pull requests are found', async () => {
+  const assessment = await assess(LONG);
+  const keysBy = async (by) => (await buildAudit(assessment, { by, top: 0 })).groups.map(({ key }) => key);
+  // As `grep` finds them in the rows.
+  expect((await keysBy('pr')).sort()).toEqual([
+    'JanDeDobbeleer/oh-my-posh#7542',
+    'entireio/cli#175',
+    'entireio/cli#342',
+    'no pull request',
+  ]);
+  expect(await keysBy('skill')).toEqual(
+    expect.arrayContaining(['code-changes', 'conventional-commit', 'golang', 'review']),
+  );
+  expect(await keysBy('effort')).toEqual(['high', 'not recorded']);
+  expect(await keysBy('prompt')).not.toContain('no prompt');
+});
+
 test('a comparison of real periods adds up to the two bills', async () => {
   const [{ comparison, totalUsd }, before] = await Promise.all([
     json(['audit', LONG, '--since', '2026-07-22', '--until', '2026-08-01', '--compare']),

@@ -8,7 +8,6 @@ import { stackParts } from '../policies/stack-parts.ts';
 import { defaultOptions } from '../policy-contract/options.ts';
 import { followedDenials, type ObservedHooks } from '../record/calls/tally-observed.ts';
 import { type Selection, SUMMARY_COST_USD } from '../record/plan.ts';
-import { selectsAll } from '../record/selection.ts';
 import { DEFAULT_PAGE_SHARE } from '../simulator/assumptions.ts';
 
 export interface PageShare {
@@ -67,9 +66,8 @@ export class Assessment {
   /** The sessions of the last 30 days that the user's settings govern, whatever was selected. */
   lastMonth(): Promise<Assessment> {
     this.#lastMonth ??= (async () => {
-      const { selection, governed } = this.history.plan;
-      const sinceMs = this.bill.lastMs === null ? undefined : this.bill.lastMs - MONTH_MS;
-      const all = selectsAll(selection) && !governed ? this : await this.selecting({ ...governed, sinceMs });
+      const history = await this.history.governed(this.bill.lastMs === null ? undefined : this.bill.lastMs - MONTH_MS);
+      const all = history === this.history ? this : new Assessment(history);
       const startMs = (all.bill.lastMs ?? 0) - MONTH_MS;
       return all.narrowed(({ head }) => (head.lastMs ?? Infinity) >= startMs);
     })();

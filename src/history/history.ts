@@ -4,7 +4,9 @@ import type { HoleTotal } from '../pricing/holes.ts';
 import type { Prices } from '../pricing/prices.ts';
 import type { LoadedPolicy, PolicyLoader } from '../record/load-policy.ts';
 import type { Plan, Selection } from '../record/plan.ts';
+import { selectsAll } from '../record/selection.ts';
 import type { Question } from '../record/session-view.ts';
+import type { TranscriptFile } from '../transcript/find-files.ts';
 import type { Reading } from './read-entry.ts';
 import type { SessionStore, StoreOptions } from './session-store.ts';
 import type { StoredSession } from './stored-session.ts';
@@ -12,7 +14,10 @@ import type { StoredSession } from './stored-session.ts';
 /** What a command will ask of the sessions. Commands are parsed unless it says otherwise. */
 export type Needs = Pick<Reading, 'collector' | 'args' | 'withCommands'>;
 
-export type HistoryOptions = StoreOptions & Needs;
+export interface HistoryOptions extends StoreOptions, Needs {
+  /** What the user's settings hold for, where that is not just these transcripts: more files, or one project. */
+  governed?: { moreFiles?: () => Promise<TranscriptFile[]>; project?: Selection['project'] };
+}
 
 /** What all views of the same transcripts share. */
 export interface Shelf {
@@ -20,6 +25,8 @@ export interface Shelf {
   loader: PolicyLoader;
   /** The same transcripts under another selection. */
   selecting(selection: Selection): Promise<History>;
+  governed(sinceMs: number | undefined): Promise<History>;
+  governsMore: boolean;
 }
 
 /** The sessions that a command was pointed at, with no text. */
@@ -55,13 +62,26 @@ export class History {
 
   /** The same with only some of its sessions. */
   narrowed(keeps: (session: StoredSession) => boolean): History {
-    const selecting: Shelf['selecting'] = async (selection) => (await this.selecting(selection)).narrowed(keeps);
-    return new History(this, this.sessions.filter(keeps), { ...this.shelf, selecting }, this.warnings);
+    return new History(
+      this,
+      this.sessions.filter(keeps),
+      {
+        ...this.shelf,
+        selecting: async (selection) => (await this.shelf.selecting(selection)).narrowed(keeps),
+        governed: async (sinceMs) => (await this.shelf.governed(sinceMs)).narrowed(keeps),
+      },
+      this.warnings,
+    );
   }
 
   /** The same transcripts under another selection. Nothing is read twice. */
   selecting(selection: Selection): Promise<History> {
     return this.shelf.selecting(selection);
+  }
+
+  /** All that the user's settings hold for, whatever was selected. Sessions from before `sinceMs` may be left out. */
+  async governed(sinceMs: number | undefined): Promise<History> {
+    return selectsAll(this.plan.selection) && !this.shelf.governsMore ? this : this.shelf.governed(sinceMs);
   }
 
   /** Call it last: the answers given so far are kept too. */

@@ -36,6 +36,13 @@ export async function loadHistory(
       const { withCommands } = options;
       return readSelected(files, { ...plan, policies, selection }, Warnings.of(found), shelf, { withCommands });
     },
+    async governed(sinceMs) {
+      const { project, moreFiles } = options.governed ?? {};
+      const all = new Map([...files, ...((await moreFiles?.()) ?? [])].map((file) => [file.path, file]));
+      const month = { ...plan, policies: [], selection: { project, sinceMs } };
+      return readSelected([...all.values()], month, new Warnings(), shelf, { withCommands: false });
+    },
+    governsMore: options.governed !== undefined,
   };
   return readSelected(files, plan, warnings, shelf, options);
 }

@@ -28,8 +28,6 @@ export interface Plan {
   searches?: boolean;
   /** What the user's settings amount to. Savings are counted on top of these. */
   inPlace?: BuiltInPart[];
-  /** The sessions that those settings hold for, if not all. */
-  governed?: Pick<Selection, 'project'>;
   /** Where the user has said how often the model pages through a denied file. */
   pageShare?: number;
   /** What an added summary must save before a smaller window is advised. */

@@ -29,8 +29,8 @@ export interface Transcripts {
   files: TranscriptFile[];
   /** The paths under which they were found. */
   sources: string[];
-  /** They are the user's own history, because no path was named. */
-  own: boolean;
+  /** They were not looked for in Claude Code's own folders. */
+  named: boolean;
   asked: Asked;
   /** From finding the files. */
   warnings: Warnings;
@@ -41,13 +41,13 @@ export async function findTranscripts(paths: string[], asked: Asked, withResultF
   if (asked.demo) {
     if (paths.length > 0) throw new UsageError('Give paths or --demo, not both.');
     const files = await findFiles([packagePath(DEMO_FOLDER)], warnings);
-    const named = files.map((file) => ({ ...file, name: relative(packagePath('.'), file.name) }));
-    return { files: named, sources: [DEMO_FOLDER], own: false, asked, warnings };
+    const shown = files.map((file) => ({ ...file, name: relative(packagePath('.'), file.name) }));
+    return { files: shown, sources: [DEMO_FOLDER], named: true, asked, warnings };
   }
   const places = paths.length > 0 ? paths : historyFolders(process.env, warnings);
   const sources = paths.length > 0 ? paths : places.filter(existsSync);
   const files = await findFiles(sources, warnings, withResultFiles);
-  if (files.length > 0) return { files, sources, own: paths.length === 0, asked, warnings };
+  if (files.length > 0) return { files, sources, named: paths.length > 0, asked, warnings };
   const looked = asked.redact
     ? ''
     : ` Looked for ${withResultFiles ? '.json and ' : ''}.jsonl files in:\n${places.map((place) => `  ${place}`).join('\n')}`;
@@ -57,13 +57,12 @@ export async function findTranscripts(paths: string[], asked: Asked, withResultF
 }
 
 /** Reads them. It fails when nothing usable is left. */
-export async function openHistory(
-  { files, own, asked, warnings: earlier }: Transcripts,
-  plan: Plan,
-  options: HistoryOptions,
-): Promise<History> {
-  const warnings = Warnings.of(earlier.list());
-  const history = await loadHistory(files, { ...userSettings(asked, own, warnings), ...plan }, warnings, {
+export async function openHistory(transcripts: Transcripts, plan: Plan, options: HistoryOptions): Promise<History> {
+  const { files, asked } = transcripts;
+  const warnings = Warnings.of(transcripts.warnings.list());
+  const { inPlace, governed } = userSettings(transcripts, warnings);
+  const history = await loadHistory(files, { inPlace, ...plan }, warnings, {
+    governed,
     jobs: asked.jobs,
     cacheFolder: asked.cache && !asked.demo ? cacheFolder() : undefined,
     workerScript: packagePath('dist/worker.js'),

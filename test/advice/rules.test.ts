@@ -129,15 +129,17 @@ describe('a smaller window', () => {
       const settings = JSON.stringify({ autoCompactWindow: window });
       const home = folderOf(carried(100), '.claude/projects/shop/', { '.claude/settings.json': settings });
       const env = { HOME: home, CLAUDE_CONFIG_DIR: `${home}/.claude` };
-      const [own, named, given] = await Promise.all([
+      const elsewhere = folderOf(carried(100));
+      const [own, inside, named, given] = await Promise.all([
         json([], { env }),
-        json([`${home}/.claude/projects`], { env }),
-        json([`${home}/.claude/projects`, '--settings', scratchFile('other.json', settings)]),
+        json([`${home}/.claude/projects/shop`], { env }),
+        json([elsewhere], { env }),
+        json([elsewhere, '--settings', scratchFile('other.json', settings)]),
       ]);
       expect(own.recommendation).toMatchObject({ policy: null, step: 'hookreplay verify' });
       expect(own.recommendation.why).toContain('in place');
       expect(own.baseline.costUsd).toBeLessThan(own.actual.costUsd - 5);
-      expect(given.baseline).toEqual(own.baseline);
+      expect([given.baseline, inside.baseline]).toEqual([own.baseline, own.baseline]);
       expect([named.baseline.costUsd, named.recommendation.policy]).toEqual([
         named.actual.costUsd,
         'compact:window=200000',
@@ -165,6 +167,40 @@ describe('the last 30 days', () => {
       expect(old.recommendation.policy).toBe('cache-ttl:main=5m');
     },
   );
+
+  test("are those of all the user's history when a folder of it is named, and for apply whatever is named", async () => {
+    const home = folderOf(busy, '.claude/projects/shop/', { '.claude/projects/other/d20.jsonl': pausing(20).text() });
+    const env = { HOME: home, CLAUDE_CONFIG_DIR: `${home}/.claude` };
+    const elsewhere = folderOf(busy);
+    const [inside, outside, applied] = await Promise.all([
+      json([`${home}/.claude/projects/shop`], { env }),
+      json([elsewhere], { env }),
+      json(['apply', elsewhere, '--dry-run'], { env }),
+    ]);
+    expect([inside.recommendation.policy, outside.recommendation.policy, applied.policy]).toEqual([
+      null,
+      'cache-ttl:main=5m',
+      null,
+    ]);
+  });
+
+  test('keep a tool that was called in another project', async () => {
+    const withTools = (script) => {
+      const tools = ['Read', 'Workflow'].map((name) => ({ name, description: 'x'.repeat(12_000), input_schema: {} }));
+      script.rows.push({
+        type: 'api-request-shape',
+        sessionId: script.id,
+        shapeHash: 'h',
+        shape: { tools, system: [] },
+      });
+      return script.idle(40);
+    };
+    const shop = [0, 1, 2].map((day) => withTools(onDay(day)));
+    const other = onDay(1.5, { cwd: '/home/dev/other' }).turn({ name: 'Workflow', input: {}, text: 'ok' }).turn();
+    const selection = { project: 'shop' };
+    expect((await search(shop, { selection })).recommendation.policy).toBe('drop-tools:names=Workflow');
+    expect((await search([...shop, other], { selection })).recommendation.policy).toBeNull();
+  });
 
   test('end with the history, not with the selection', async () => {
     const selection = { untilMs: START_MS + 43 * DAY_MS };

@@ -107,7 +107,7 @@ export function policyTable(policies: PolicyResult[], baselineUsd: number, title
     return {
       cells: [
         code(result.policy, reference ? 'dim' : undefined),
-        cell(blocksReads || denials > 0 ? count(denials) : '–'),
+        cell(blocksReads || denials > 0 || result.health ? count(denials) : '–'),
         ...(blocks ? [cell(count(result.blocks))] : []),
         ...(adds ? [cell(count(result.addedContexts))] : []),
         cell(blocksReads ? count(result.leaks) : '–'),

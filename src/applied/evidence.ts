@@ -33,7 +33,6 @@ export async function talliesOf(history: History, { watch, definition, identity 
   }
   return history.ask({
     key: `shows ${identity}`,
-    topic: 'verify',
     answer(view) {
       const [tally, shown] = [new Map<string, number>(), watch.shows?.(view)];
       view.trace.turns.forEach((turn, index) => {

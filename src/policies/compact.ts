@@ -92,15 +92,17 @@ export const compact: ClientSetting<CompactOptions> = {
       };
     },
     describe(options, circumstances) {
-      const { firstPromptTokens } = circumstances.history;
+      const { firstPromptTokens, leastFirstTokens } = circumstances.history;
+      // One large start may be resumed work. What every conversation starts with is the standing prompt.
+      const standing = Math.max(firstPromptTokens, leastFirstTokens < MIN_ADVISED_WINDOW ? leastFirstTokens : 0);
       const threshold = options.window - WINDOW_RESERVE_TOKENS;
-      const fits = firstPromptTokens + options.summaryTokens + SUMMARY_FRAMING_TOKENS + MIN_ROOM_TOKENS < threshold;
+      const fits = standing + options.summaryTokens + SUMMARY_FRAMING_TOKENS + MIN_ROOM_TOKENS < threshold;
       return {
         title: `Compact at ${options.window / 1000}k`,
         ...compactionNotes(options, circumstances),
         unknown: fits
           ? undefined
-          : `the standing prompt does not fit: it is up to ${thousands(firstPromptTokens)} tokens, and this compacts at ${thousands(threshold)}`,
+          : `the standing prompt does not fit: it is up to ${thousands(standing)} tokens, and this compacts at ${thousands(threshold)}`,
       };
     },
     candidates: ({ peakTokens }) =>

@@ -128,6 +128,7 @@ function watch({ to }: KeyChange): Watch<ToolOptions> {
     inForce: ['request', 'went without them'],
     against: ['request', 'still sent them'],
     unseen: 'these transcripts do not record which tools were sent',
+    actsUnseen: true,
     describe: (value) =>
       value === ABSENT ? 'not sent' : `${sum(sizesIn(value), Number).toLocaleString('en-US')} tokens in each prompt`,
     reverse(value, { before }) {

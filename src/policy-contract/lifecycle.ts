@@ -76,6 +76,8 @@ export interface Watch<Own extends Options = Options> {
   against: [noun: string, rest: string];
   /** Why sessions may show nothing. */
   unseen: string;
+  /** It acts on every request, so sessions that show nothing do not prove that it did nothing. */
+  actsUnseen?: boolean;
   /** An earlier value in words. */
   describe(value: string): string;
   /** The options that put what follows the change back on an earlier value. Undefined where that has no price. */

@@ -2,7 +2,7 @@ import { pushTo, sum } from '../base/lists.ts';
 import { isOlderModel } from '../session/model.ts';
 import { promptTokens } from '../session/usage.ts';
 import type { CompactionCosts } from '../simulator/edit.ts';
-import { type Facts, noFacts, widen } from '../simulator/facts.ts';
+import { type Facts, leastOf, noFacts, widen } from '../simulator/facts.ts';
 import { isFast } from '../simulator/meter.ts';
 import { firstPromptTokens } from '../simulator/prompt-cache.ts';
 import { isCompactionCall, isDated, kindOf, modelOf, type Trace, type Turn, threadOf } from '../simulator/trace.ts';
@@ -28,8 +28,10 @@ export function findFacts(trace: Trace, calls: CallRecord[]): Facts {
     facts.peakTokens = Math.max(facts.peakTokens, tokens);
     if (olderClient) facts.olderClientPeakTokens = Math.max(facts.olderClientPeakTokens, tokens);
     if (olderClient && tokens > facts.uncappedPeakTokens && !isOlderModel(model)) facts.uncappedPeakTokens = tokens;
-    if (kind === 'main' && turn.parent < 0)
+    if (kind === 'main' && turn.parent < 0) {
       facts.firstPromptTokens = Math.max(facts.firstPromptTokens, firstPromptTokens(trace, turn));
+      facts.leastFirstTokens = leastOf(facts.leastFirstTokens, tokens);
+    }
   }
   if (trace.turns.some(({ compaction }) => compaction)) facts.compactions = measureCompactions(trace, calls);
   const named = (kind: string): string[] => trace.parts.filter((part) => part.kind === kind).map(({ name }) => name);

@@ -9,8 +9,10 @@ export interface Facts {
   olderClientPeakTokens: number;
   /** The same on a model that today's client keeps to that window. */
   uncappedPeakTokens: number;
-  /** The largest prompt with which a main conversation began. */
+  /** The largest prompt with which a main conversation began, where it can be told from earlier work. */
   firstPromptTokens: number;
+  /** The smallest, counted whole. Zero with no conversation. */
+  leastFirstTokens: number;
   autoCompactions: number;
   /** What each recorded compaction cost. */
   compactions: CompactionCosts[];
@@ -42,6 +44,7 @@ export function noFacts(): Facts {
     olderClientPeakTokens: 0,
     uncappedPeakTokens: 0,
     firstPromptTokens: 0,
+    leastFirstTokens: 0,
     autoCompactions: 0,
     compactions: [],
     requests: { main: { '5m': 0, '1h': 0, undated: 0 }, subagents: { '5m': 0, '1h': 0, undated: 0 } },
@@ -53,12 +56,17 @@ export function noFacts(): Facts {
   };
 }
 
+export function leastOf(a: number, b: number): number {
+  return Math.min(a || b, b || a);
+}
+
 const LARGEST = ['peakTokens', 'olderClientPeakTokens', 'uncappedPeakTokens', 'firstPromptTokens'] as const;
 
 export function mergeFacts(all: Facts[]): Facts {
   const total = noFacts();
   for (const facts of all) {
     for (const key of LARGEST) total[key] = Math.max(total[key], facts[key]);
+    total.leastFirstTokens = leastOf(total.leastFirstTokens, facts.leastFirstTokens);
     total.autoCompactions += facts.autoCompactions;
     total.fastRequests += facts.fastRequests;
     for (const [model, span] of Object.entries(facts.mainModels)) widen(total.mainModels, model, span);

@@ -69,6 +69,13 @@ test('a window that the standing prompt does not fit has no figure', async () =>
   });
 });
 
+test('a standing prompt that every session starts with is believed, however large', async () => {
+  const script = growing(3, 1000);
+  for (const { message } of script.rows) if (message.usage) message.usage.cache_read_input_tokens += 110_000;
+  const { policies } = await replay(script.file(), ['compact:window=150000']);
+  expect(policies[0].verdictReason).toMatch(/does not fit.*120k/);
+});
+
 // The real client made three summaries and then stopped when one or two requests filled its window, and went on when three did.
 test.each([
   [60_000, 3],

@@ -34,7 +34,7 @@ test.each([
 test.each([`${SHARED}/long-sessions`, CORPUS])('the recommendation for %s gives its own figure', async (path) => {
   const { actual, recommendation } = await replay(path, [], { search: true });
   // In both, one small loss lies beside the middle, and must not hide the largest saving.
-  expect(recommendation.policy).toBe('compact:window=200000');
+  expect(recommendation.policy).toBe('compact:window=250000');
   const { policies } = await replay(path, [recommendation.policy]);
   const saved = recommendation.savingUsd + recommendation.defaultsSavingUsd;
   expect(policies[0].expectedUsd).toBeCloseTo(actual.costUsd - saved, 6);

@@ -151,7 +151,7 @@ function refuseDemo({ yes }: ApplyFlags): Outcome {
 /** A policy that the user names can be applied on a machine that has no history yet. */
 async function assess(paths: string[], flags: ApplyFlags, plan: Plan): Promise<Assessment | undefined> {
   try {
-    return await assessHistory(paths, flags, plan);
+    return await assessHistory(paths, flags, plan, { withCommands: false });
   } catch (error) {
     if (error instanceof UsageError && flags.policy && paths.length === 0 && selectsAll(plan.selection))
       return undefined;

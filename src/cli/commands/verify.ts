@@ -35,7 +35,8 @@ async function assessSince(
   const selection = { ...plan.selection, sinceMs: Math.max(startMs, plan.selection.sinceMs ?? 0) };
   const named = paths.length > 0 ? await findTranscripts(paths, flags) : undefined;
   try {
-    return new Assessment(await readHistory(named ?? (await findTranscripts(paths, flags)), { ...plan, selection }));
+    const transcripts = named ?? (await findTranscripts(paths, flags));
+    return new Assessment(await readHistory(transcripts, { ...plan, selection }, { withCommands: false }));
   } catch (error) {
     if (error instanceof UsageError && selectsAll(plan.selection)) return undefined;
     throw error;

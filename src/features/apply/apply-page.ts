@@ -87,13 +87,14 @@ function forecastText(forecast: Forecast | null): Text {
   if (!forecast) return dim('None: there is no history to try it on.');
   const { costUsd, baselineUsd, sessions, savingUsd, worstSavingUsd, unknown } = forecast;
   if (unknown) return toned('warn', `None: ${unknown}.`);
+  const share = Math.abs(shareOf(savingUsd, baselineUsd));
   const today =
     money(baselineUsd) === money(costUsd)
       ? ''
       : `, or about ${money(baselineUsd)} with today's client and your settings`;
   return [
     savingInDollars(savingUsd),
-    ` (${percent(Math.abs(shareOf(savingUsd, baselineUsd)), 1)}) on ${counted(sessions, 'past session')} that cost ${money(costUsd)}${today}; at worst, `,
+    ` (${percent(share, share < 0.1 ? 1 : 0)}) on ${counted(sessions, 'past session')} that cost ${money(costUsd)}${today}; at worst, `,
     savingInDollars(worstSavingUsd),
   ];
 }

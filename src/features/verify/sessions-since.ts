@@ -20,22 +20,18 @@ export interface SessionSince {
 export async function sessionsSince({ history, bill }: Assessment, changes: StandingChange[]): Promise<SessionSince[]> {
   const tallies = new Map<StandingChange, Tally[]>();
   for (const change of changes) tallies.set(change, change.watched ? await talliesOf(history, change.watched) : []);
-  const clientMs = clientStarts(history.sessions.map(({ head }) => head));
-  return history.sessions.flatMap(({ head }, at) => {
-    const session: SessionSince = { head, bill: bill.sessions[at] as SessionBill, shown: new Map(), stale: false };
-    for (const change of changes.filter((each) => counts(each, head))) {
-      const { watched, setting } = change;
+  const sessions = history.sessions.map(({ head }, at): SessionSince => {
+    const own = bill.sessions[at] as SessionBill;
+    const shownOf = (change: StandingChange): Signs & { tally: Tally } => {
       const tally = tallies.get(change)?.[at] ?? {};
-      const hooked = setting === PLUGIN ? (session.bill.observed?.plugin.sessions ?? 0) : 0;
-      const signs = watched ? signsIn(tally, watched.watch) : { inForce: hooked, against: 0 };
-      const oldClient = head.sessions.some(
-        ({ sessionId }) => (clientMs.get(sessionId) ?? Infinity) < appliedMs(change),
-      );
-      session.stale ||= oldClient && !watched?.key.reloads && signs.against > 0;
-      session.shown.set(change, { ...signs, tally });
-    }
-    return session.bill.sums.requests > 0 ? session : [];
+      const hooked = change.setting === PLUGIN ? (own.observed?.plugin.sessions ?? 0) : 0;
+      return { tally, ...(change.watched ? signsIn(tally, change.watched.watch) : { inForce: hooked, against: 0 }) };
+    };
+    const shown = new Map(changes.filter((change) => counts(change, head)).map((change) => [change, shownOf(change)]));
+    return { head, bill: own, shown, stale: false };
   });
+  markStale(sessions);
+  return sessions.filter((session) => session.bill.sums.requests > 0);
 }
 
 function counts(change: StandingChange, head: Head): boolean {
@@ -43,15 +39,21 @@ function counts(change: StandingChange, head: Head): boolean {
   return inProject && head.firstMs !== null && head.firstMs >= appliedMs(change);
 }
 
-/** When each session's client was started. `/clear` keeps the client, and one that was not read is from before the change. */
-function clientStarts(heads: Head[]): Map<string, number> {
-  const starts = new Map<string, number>();
+/**
+ * `/clear` keeps the client. Where the rows do not name the session with which that started, it is taken to be the
+ * project's previous one. A cleared session on an old value counts only if that first session is since, and no different.
+ */
+function markStale(sessions: SessionSince[]): void {
+  const firsts = new Map<string | undefined, SessionSince | undefined>();
   const latestIn = new Map<string, string>();
-  const inOrder = heads.flatMap(({ sessions }) => sessions).sort((a, b) => (a.firstMs ?? 0) - (b.firstMs ?? 0));
-  for (const { sessionId, project, firstMs = Infinity, clearedMs, firstSessionId } of inOrder) {
-    const origin = firstSessionId ?? (clearedMs === undefined ? undefined : (latestIn.get(project) ?? ''));
-    starts.set(sessionId, origin === undefined ? firstMs : (starts.get(origin) ?? -Infinity));
+  const inOrder = sessions.flatMap((session) => session.head.sessions.map((own) => ({ ...own, session })));
+  inOrder.sort((a, b) => (a.firstMs ?? 0) - (b.firstMs ?? 0));
+  for (const { sessionId, project, clearedMs, firstSessionId, session } of inOrder) {
+    const cleared = (firstSessionId ?? clearedMs) !== undefined;
+    const first = cleared ? firsts.get(firstSessionId ?? latestIn.get(project)) : session;
+    firsts.set(sessionId, first);
     latestIn.set(project, sessionId);
+    for (const [change, { against }] of cleared ? session.shown : [])
+      session.stale ||= against > 0 && !change.watched?.key.reloads && first?.shown.get(change)?.inForce !== 0;
   }
-  return starts;
 }

@@ -58,7 +58,10 @@ export function answerTo(verification: Verification): Answer {
   }
   if (status === 'too-early' && losing.length > 0 && (verification.savingUsd ?? 0) < 0)
     return { answer: `${finding} If it goes on losing, undo it:`, step: UNDO };
-  const ignored = changes.find((change) => change.status === 'not-in-force' && change.inSettings !== false);
+  const ignored = changes.find(
+    ({ inForce, changed, inSettings }) =>
+      (inForce === 'no' || (inForce === 'partly' && changed === false)) && inSettings !== false,
+  );
   if (!ignored) return { answer: finding, step: null };
   const which = status === 'not-in-force' ? '' : ` But "${ignored.label}" is not in force.`;
   return {

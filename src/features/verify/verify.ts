@@ -120,7 +120,8 @@ async function creditsOf(assessment: Assessment, changes: StandingChange[], all:
 function isPriced(change: StandingChange, credits: Credits, sessions: SessionSince[]): boolean {
   const [reverse, credit] = [change.watched?.watch.reverse, credits.get(change)];
   if (!reverse || sessions.length === 0) return false;
-  if (!credit) return signsOf(change, sessions).inForce === 0;
+  const { inForce, against } = signsOf(change, sessions);
+  if (!credit) return inForce === 0 && (against > 0 || !change.watched?.watch.actsUnseen);
   const { moved, before } = credit;
   return moved.length === 0 || moved.some(([value]) => reverse(value, { before, others: {} }));
 }

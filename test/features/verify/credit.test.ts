@@ -41,6 +41,8 @@ function printing(options, capped) {
   return new Script(options).turn(call).idle(40);
 }
 
+const plainSession = (at) => plain(at);
+
 /** For each setting: a policy, a session without it or with it, and what a real change comes to. */
 const SETTINGS = {
   compact: ['compact:window=150000', (at, on) => filling(at, on ? 150_000 : undefined), 'saves'],
@@ -169,5 +171,18 @@ test('a session that /clear opened on the old value is left out, unless its clie
   expect(await home.verify([...history(onModel, 0, false), cleared])).toMatchObject({
     status: 'not-in-force',
     leftOutSessions: 0,
+  });
+  // A restarted client beside the old one.
+  expect(await home.verify([...history(onModel, 0, true), cleared])).toMatchObject({
+    leftOutSessions: 1,
+    changes: [{ inForce: 'yes' }],
+  });
+});
+
+test('tools that no transcript records give no answer', async () => {
+  const home = await appliedOn('drop-tools', history(plainSession, -9, false));
+  expect(await home.verify(history(plainSession, 0, true, true, true))).toMatchObject({
+    status: 'unknown',
+    savingUsd: null,
   });
 });

@@ -3,17 +3,28 @@ import type { Fields } from '../base/fields.ts';
 import { FILLER } from './filler.ts';
 
 const ID_CHARS = 8;
+const HOOKS_WORDS = new Set(['hookReason', 'actualLine']);
 
-/** Replaces each `title` and `prompt` of an output model with the project, date and id that stand beside it. */
-export function hideTitles<T>(value: T): T {
+/**
+ * Replaces each `title` and `prompt` of an output model with the project, date and id that stand beside it. What a hook
+ * said about a prompt goes too, since it may quote it.
+ */
+export function hideTitles<T>(value: T, withinPrompt = false): T {
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(hideTitles) as T;
+  if (Array.isArray(value)) return value.map((item) => hideTitles(item, withinPrompt)) as T;
   const fields = value as Fields;
-  const hide = (key: string, field: unknown): unknown =>
-    (key === 'title' || key === 'prompt') && (typeof field === 'string' || field === null)
-      ? (nameOf(fields) ?? (field && FILLER))
-      : hideTitles(field);
+  const ofPrompt = withinPrompt || [fields, fields.examples].flat().some(isPromptEvent);
+  const hide = (key: string, field: unknown): unknown => {
+    if (typeof field !== 'string' && field !== null) return hideTitles(field, ofPrompt);
+    if (key === 'title' || key === 'prompt') return nameOf(fields) ?? (field && FILLER);
+    return ofPrompt && HOOKS_WORDS.has(key) ? field && FILLER : field;
+  };
   return Object.fromEntries(Object.entries(fields).map(([key, field]) => [key, hide(key, field)])) as T;
+}
+
+function isPromptEvent(value: unknown): boolean {
+  const { tool, event = tool } = (value ?? {}) as Fields;
+  return typeof event === 'string' && event.startsWith('UserPrompt');
 }
 
 /** `number` is a prompt's place in its session. */

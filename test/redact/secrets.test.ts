@@ -76,7 +76,7 @@ test('labels cover names of every kind, and leave built-in ones', async () => {
     sessions: [
       { title: 'acme launch', branch: 'acme/fix', agentType: 'acme-agent', model: ARN, thread: 'acme a1b2c3' },
     ],
-    audits: ['branch', 'source', 'agent'].map((by) => ({ by, groups: [{ key: 'acme' }] })),
+    audits: ['branch', 'origin', 'agent', 'skill', 'pr'].map((keyKind) => ({ keyKind, groups: [{ key: 'acme' }] })),
     causes: [{ cause: 'MCP: acme' }, { cause: 'Bash: acme' }],
     calls: [{ tool: 'mcp__acme__acme_find', mcpServer: 'acme', hookReason: 'no acme' }],
     standing: [
@@ -107,7 +107,7 @@ test('shared output keeps no private word that a hook or a filter repeats', asyn
       ],
       examples: [{ output: 'deploy swordfish: Permission denied' }],
     },
-    { shared: true },
+    { shared: true, titles: true },
   );
   expect(safe).toEqual({
     policy: "filter:./clean 'xxx'",

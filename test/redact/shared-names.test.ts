@@ -82,3 +82,24 @@ test('Markdown and the page hold no title and no home folder, while JSON and the
   }
   for (const kept of ['Sack Ann', '/Users/mary.lee/shop', home]) expect(json.stdout).toContain(kept);
 });
+
+test("a hook's words about a prompt are shared in neither Markdown nor JUnit", async () => {
+  const command = 'printf "No to " >&2; sed \'s/.*"prompt":"//; s/".*//\' >&2; exit 2';
+  const cwd = scratch({
+    'settings.json': JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] } }),
+    'a.jsonl': new Script().turn().say('sack Ann').turn().text(),
+    'cases.ndjson':
+      '{"version":3,"event":"UserPromptSubmit","prompt":"sack Ann","expect":"block","expectReason":"never"}',
+  });
+  const report = ['a.jsonl', '--policy', 'settings.json', '--yes', '--markdown'];
+  const [plain, titled, tested] = await Promise.all([
+    cli(report, { cwd }),
+    cli([...report, '--titles'], { cwd }),
+    cli(['test', 'cases.ndjson', '--policy', 'settings.json', '--junit', 'junit.xml'], { cwd }),
+  ]);
+  for (const own of [titled, tested]) expect(own.stdout).toContain('No to sack');
+  for (const shared of [plain.stdout, readFileSync(`${cwd}/junit.xml`, 'utf8')]) {
+    expect(shared).toContain('xxx');
+    expect(shared).not.toContain('sack');
+  }
+});

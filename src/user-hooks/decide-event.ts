@@ -37,6 +37,10 @@ export function reachesModel(name: string): boolean {
   return Boolean(sends ?? blocks) || TOOL_EVENTS.some((event) => event === name);
 }
 
+export function takesPlainOutput(name: string): boolean {
+  return rulesOf(name).sends === 'output';
+}
+
 export function causeOf({ name, fields, agentType }: Occasion): string | undefined {
   const { cause } = rulesOf(name);
   return cause && (asText(fields[cause]) ?? agentType ?? '');
@@ -93,7 +97,7 @@ export function decideEvent(occasion: Occasion, answers: Answer[], standing: Set
   if (name === 'SessionStart') for (const { context, plain } of fresh) standing.add(context ?? plain ?? '');
   const hookName = name === 'SessionStart' ? `${name}:${fields.source}` : name;
   const printed = fresh.flatMap(({ plain }) =>
-    plain && sends === 'output' ? [reminder(`${hookName} hook success: ${previewIfLong(call, name, plain)}`)] : [],
+    plain && takesPlainOutput(name) ? [reminder(`${hookName} hook success: ${previewIfLong(call, name, plain)}`)] : [],
   );
   const feedback = block ? [`${name} hook feedback:\n${block.reason ?? blocked}`] : [];
   return { blocked, context: [...printed, ...addedContext(call, fresh, name), ...feedback].join('\n') || undefined };

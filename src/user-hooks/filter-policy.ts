@@ -5,7 +5,7 @@ import { type Call, NOT_MATCHED, type Policy, type PolicyRun } from '../policy-c
 import type { RawOutput } from '../session/raw-output.ts';
 import { findScripts } from './find-scripts.ts';
 import { GIVEN_UP, noHealth, noteRun, type Problem } from './health.ts';
-import { codeOf } from './hook-code.ts';
+import { codeOf, mayKeepState } from './hook-code.ts';
 import type { HookSettings } from './hook-source.ts';
 import { Launcher, needShell, type Sandbox } from './launcher.ts';
 import { minimalEnv } from './minimal-env.ts';
@@ -22,6 +22,7 @@ const MAX_VARIABLE_CHARS = 30_000;
 interface Filter {
   label: string;
   code: string;
+  keepsState: boolean;
   argv: string[];
   env: Record<string, string>;
   timeoutMs: number;
@@ -42,7 +43,17 @@ export function filterPolicy(
   needShell([argv]);
   const patience = new Patience(timeoutMs, 'filter', warnings);
   const sandbox = backend && { backend, confinement: planConfinement([{ argv }], env, [], [process.cwd()]) };
-  const filter = { label: command, code: codeOf({ argv }).text, argv, env, timeoutMs, patience, sandbox, watcher };
+  const filter = {
+    label: command,
+    code: codeOf({ argv }).text,
+    keepsState: watcher !== undefined && mayKeepState({ argv }),
+    argv,
+    env,
+    timeoutMs,
+    patience,
+    sandbox,
+    watcher,
+  };
   const interest = { call: ({ tool }: Call) => tool === 'Bash', event: () => false, code: () => '' };
   return { interests: [interest], start: () => startFilter(filter) };
 }
@@ -62,13 +73,14 @@ function startFilter(filter: Filter): PolicyRun {
     },
     async wrap(call, raw) {
       if (raw.text === '' || call.id === skipped?.id) return undefined;
+      if (filter.watcher?.isWanted() === false && !filter.keepsState) return undefined;
       tree ??= new ScratchTree();
       launcher ??= new Launcher(filter.sandbox, tree);
       const stdin = raw.text.endsWith('\n') ? raw.text : `${raw.text}\n`;
       const started = performance.now();
       const variables = { ...minimalEnv(tree.folder(call.home), tree), ...commandEnv(call, raw), ...env };
       const invocation = { argv, cwd: tree.mirror, env: variables, stdin, timeoutMs };
-      const ended = filter.watcher?.({
+      const ended = filter.watcher?.start({
         event: 'filter',
         label: filter.label,
         program: { argv },

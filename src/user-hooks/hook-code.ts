@@ -24,6 +24,9 @@ const MEASURES =
   /\b(wc|du|stat|getsize|st_size|NR|readlines|splitlines|l?statSync|offset|limit)\b|grep -c|-size\b|\.size\b|sum\(1 for|(split|count)\(b?["'`/]+(\\r\??)?\\n|(len\(|for .* in )open\(|read_(text|bytes)\(|readFile(Sync)?\((?!0|["']\/dev\/stdin)|(max|min)_?(lines|bytes|size)/i;
 /** A script that hands the call on to code of its own elsewhere. */
 const HANDS_ON = /^\s*(exec|source|\.) |(require\(|from |import )["']\.\.?\//m;
+const WRITES =
+  /(?<![=-])>>?\s*(?!\/dev\/)["'$~./a-z]|\b(touch|mkdir|mktemp|tee|mv|cp|ln|sqlite3?|flock|system|popen|(ba)?sh|python3?|node) +[^\s|]|\.(write|append)(File|_text|_bytes|Sync)|open(Sync)?\(.*["'][wax]|mkdir|makedirs|\.touch\(|dirname/i;
+const STATELESS_MODULES = /^(node:)?(json|sys|os(\.path)?|re|shlex|pathlib|typing|fnmatch|__future__|path|fs)$/;
 const GUARD_WORDS = /destructive|dangerous|safety|security|secret|unwanted/i;
 const SAVER_WORDS = /token|cost|context|large|cheap/i;
 
@@ -60,6 +63,32 @@ export function mayBlockReads(handler: Handler): boolean {
   if (GUARD_WORDS.test(purpose) && !SAVER_WORDS.test(purpose)) return false;
   const { text, opaque } = codeOf(handler);
   return opaque || MEASURES.test(text) || HANDS_ON.test(text);
+}
+
+/** Whether a program may remember earlier calls. In doubt it may. */
+export function mayKeepState(program: Program): boolean {
+  const { text, opaque } = codeOf(program);
+  return (
+    opaque ||
+    HANDS_ON.test(text) ||
+    WRITES.test(
+      program.argv
+        .filter((word) => word.includes('>'))
+        .concat(text.slice(text.indexOf('\n')))
+        .join('\n'),
+    ) ||
+    !onlyStandardImports(text)
+  );
+}
+
+function onlyStandardImports(code: string): boolean {
+  const modules = code.matchAll(/^\s*(?:from ([\w.]+) import|import ([\w., ]+)$)|(?:require\(|from )["']([^"']+)/gm);
+  return [...modules].every(([, ...names]) =>
+    names
+      .join('')
+      .split(',')
+      .every((name) => STATELESS_MODULES.test(name.trim())),
+  );
 }
 
 export function asksGit(code: string): boolean {

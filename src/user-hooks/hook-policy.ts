@@ -13,7 +13,7 @@ import { decideBefore, misfitInput } from './decide-before.ts';
 import { asCall, causeOf, decideEvent, endsTurn, eventFields } from './decide-event.ts';
 import { applyDenyRules } from './deny-rules.ts';
 import { GIVEN_UP } from './health.ts';
-import { asksGit, codeOf, mayBlockReads, missedByCode } from './hook-code.ts';
+import { asksGit, codeOf, mayBlockReads, mayKeepState, missedByCode } from './hook-code.ts';
 import type { HookConfig } from './hook-config.ts';
 import { type HookEvent, type HookSettings, leakThresholds } from './hook-source.ts';
 import { LargerFiles } from './larger-files.ts';
@@ -32,6 +32,8 @@ interface Loaded {
   rules: PermissionRule[][];
   plan: StagePlan;
   notGiven: string[];
+  /** Whether the present call can be passed over. */
+  isNeedless(): boolean;
   /** Called when a hook stops a large Read. */
   onReadStopped(): void;
 }
@@ -55,6 +57,7 @@ export function hookPolicy(config: HookConfig, settings: HookSettings, warnings:
   const env = { ...config.env, ...settings.env };
   const read = handlers.map(({ file }) => file);
   const sandbox = backend && { backend, confinement: planConfinement(handlers, env, read, [project]) };
+  const keepsState = settings.watcher !== undefined && handlers.some(mayKeepState);
   let unsure = !blocksReads && settings.blocksReads === undefined;
   const loaded: Loaded = {
     hooks,
@@ -69,6 +72,7 @@ export function hookPolicy(config: HookConfig, settings: HookSettings, warnings:
       watcher: settings.watcher,
     },
     notGiven: [...(config.notGiven ?? []), ...missedByCode(handlers, files.length > 0, sandbox !== undefined)],
+    isNeedless: () => !keepsState && settings.watcher?.isWanted() === false,
     onReadStopped() {
       if (unsure) warnings.add('hook-stops-reads', handlers[0]?.file ?? '');
       unsure = false;
@@ -101,14 +105,15 @@ function select(hooks: Hook[], event: HookEvent, fits: (hook: Hook) => boolean):
   return [...new Map(matching.map((hook) => [JSON.stringify([hook.plugin?.root, hook.argv]), hook])).values()];
 }
 
-function startHooks({ hooks, rules, plan, notGiven, onReadStopped }: Loaded): PolicyRun {
+function startHooks({ hooks, rules, plan, notGiven, isNeedless, onReadStopped }: Loaded): PolicyRun {
   const session = new SessionHooks(plan, hooks.length);
   const larger = new LargerFiles(plan, hooks.length);
   const reach = (call: Call): void => {
     for (const { transcript } of [session, larger.session]) transcript.reach(call);
   };
   const standing = new Map<string, Set<string>>();
-  const forCall = (event: HookEvent, call: Call): Hook[] => select(hooks, event, (hook) => takes(hook, call));
+  const forCall = (event: HookEvent, call: Call): Hook[] =>
+    isNeedless() ? [] : select(hooks, event, (hook) => takes(hook, call));
   const stillAsked = (all: Hook[]): Hook[] => all.filter(({ patience }) => !patience.exhausted);
   const anyGivenUp = (all: Hook[]): boolean => all.some(({ patience }) => patience.exhausted);
 

@@ -97,7 +97,7 @@ export class SessionHooks {
           scene.cwd,
           toStdin(payload(spelling), spelling.input),
         );
-        const ended = this.plan.watcher?.({
+        const ended = this.plan.watcher?.start({
           event,
           label: hook.label,
           program: hook,

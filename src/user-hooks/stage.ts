@@ -13,7 +13,7 @@ import { NOT_GIVEN } from './not-given.ts';
 import { isCopied, isCopiedFrom, type ProjectFile } from './project-files.ts';
 import { checkOut, makeRepository, NO_BRANCH } from './repository.ts';
 import { ScratchTree } from './scratch-tree.ts';
-import { describeFile, standIn } from './stand-in.ts';
+import { describeFiles, standIn } from './stand-in.ts';
 import type { GivenFile, Watcher } from './watcher.ts';
 import { isFromWindows, type Spelling, windowsSpelling } from './windows-paths.ts';
 
@@ -86,14 +86,17 @@ export class Stage {
     for (const [file, facts] of known) {
       if (!tree.lay(file, standIn(facts), this.#modifiedMs(file, facts, call))) incomplete = true;
     }
-    const named = new Map([...unknown, ...known]);
-    const inTree = { cwd, project: tree.folder(project), input: pointAtTree(call, [...named.keys()], tree) };
+    const inTree = {
+      cwd,
+      project: tree.folder(project),
+      input: pointAtTree(call, [...known.keys(), ...unknown.keys()], tree),
+    };
     const windows = isFromWindows(call) ? windowsSpelling(call, inTree, tree) : undefined;
     if (windows && !ON_WINDOWS) notGiven.add(NOT_GIVEN.windows);
     return {
       ...inTree,
       windows,
-      files: [...named].map(([file, facts]) => describeFile(file, facts, unknown.has(file))),
+      files: describeFiles({ known, unknown }),
       unknown: edits ? new Map() : unknown,
       incomplete: incomplete && !edits,
     };

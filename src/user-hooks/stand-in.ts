@@ -1,5 +1,6 @@
 import type { FileFacts } from '../session/files.ts';
 import type { TextSize } from '../session/session.ts';
+import type { NamedFiles } from './named-files.ts';
 import type { GivenFile } from './watcher.ts';
 
 const TYPICAL_LINE_BYTES = 40;
@@ -35,8 +36,10 @@ export function standIn(facts: FileFacts): Buffer {
   return facts.binary ? Buffer.alloc(Math.max(1, standInSize(facts).bytes)) : filler(standInSize(facts));
 }
 
-export function describeFile(path: string, facts: FileFacts, sizeUnknown: boolean): GivenFile {
-  const { seen, text } = facts;
-  const { lines, bytes } = seen ? standInSize(facts) : { lines: 0, bytes: 0 };
-  return { path, given: seen, standIn: seen && text === undefined, sizeUnknown, lines, bytes };
+export function describeFiles({ known, unknown }: NamedFiles): GivenFile[] {
+  return [...new Map([...unknown, ...known])].map(([path, facts]) => {
+    const { seen, text } = facts;
+    const { lines, bytes } = seen ? standInSize(facts) : { lines: 0, bytes: 0 };
+    return { path, given: seen, standIn: seen && text === undefined, sizeUnknown: unknown.has(path), lines, bytes };
+  });
 }

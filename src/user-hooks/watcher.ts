@@ -29,5 +29,9 @@ export interface StartingRun {
   tops: string[];
 }
 
-/** Told of each run of a hook or a filter just before it starts. What it returns is told how the run ended. */
-export type Watcher = (run: StartingRun) => ((ran: Ran, answer?: Answer) => void) | undefined;
+export interface Watcher {
+  /** Whether the present call is the one that is wanted. Programs that keep no state need not run on others. */
+  isWanted(): boolean;
+  /** Told of each run just before it starts. What it returns is told how the run ended. */
+  start(run: StartingRun): ((ran: Ran, answer?: Answer) => void) | undefined;
+}

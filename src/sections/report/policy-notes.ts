@@ -58,6 +58,7 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
     (addedTextUsd ?? 0) > 0 &&
       note('Added text', `What it tells the model, denials aside, costs about ${money(addedTextUsd ?? 0)}.`),
     health !== null &&
+      verdict !== null &&
       result.leaks > 0 &&
       result.harm.deniedFiles === 0 &&
       note('Leaks', 'It denied no file. If it is not about file sizes, pass --guard.'),

@@ -1,0 +1,113 @@
+import { asFields, type Fields } from '../../base/fields.ts';
+import { type Call, type HookHealth, NOT_MATCHED, type Occasion, type Policy } from '../../policy-contract/policy.ts';
+import type { Files } from '../../session/files.ts';
+import { parseJson } from '../../user-hooks/hook-output.ts';
+import { namedFiles } from '../../user-hooks/named-files.ts';
+import { describeFiles } from '../../user-hooks/stand-in.ts';
+import type { GivenFile, StartingRun, Watcher } from '../../user-hooks/watcher.ts';
+import type { ExplainedRun, Observed } from './explanation.ts';
+import { Snapshot } from './kept-run.ts';
+import { readingOf } from './readings.ts';
+
+export interface ObserverOptions {
+  keep?: boolean;
+  leakLines: number;
+  /** Called at each run of a program on another call. */
+  onOtherRun?: () => void;
+}
+
+interface Started {
+  start: StartingRun;
+  run?: ExplainedRun;
+}
+
+/** Watches a policy at one call or event. */
+export class Observer implements Watcher {
+  /** The scratch tree as the first hooks found it. */
+  snapshot: Snapshot | undefined;
+  #wanted = false;
+  #started: Started[] = [];
+  #asked: { input: Fields; files: GivenFile[] } = { input: {}, files: [] };
+
+  constructor(private readonly options: ObserverOptions) {}
+
+  isWanted(): boolean {
+    return this.#wanted;
+  }
+
+  /** The policy, telling this observer what it is asked. Of several wanted calls, the last counts. */
+  follow(policy: Policy, wants: (subject: Call | Occasion) => boolean): Policy {
+    const meet = (subject: Call | Occasion, files?: Files): void => {
+      this.#wanted = wants(subject);
+      if (!this.#wanted) return;
+      this.#started = [];
+      this.snapshot?.discard();
+      this.snapshot = undefined;
+      this.#asked =
+        'tool' in subject
+          ? {
+              input: { cwd: subject.cwd, tool_name: subject.tool, tool_input: subject.input, tool_use_id: subject.id },
+              files: files ? describeFiles(namedFiles(subject, files, this.options.leakLines)) : [],
+            }
+          : { input: { cwd: subject.cwd, hook_event_name: subject.name, ...subject.fields }, files: [] };
+    };
+    return {
+      ...policy,
+      start(host) {
+        const run = policy.start(host);
+        return {
+          ...run,
+          event(occasion, files) {
+            meet(occasion);
+            return run.event?.(occasion, files);
+          },
+          before(call, files) {
+            meet(call, files);
+            return run.before?.(call, files) ?? NOT_MATCHED;
+          },
+        };
+      },
+    };
+  }
+
+  start(start: StartingRun): ReturnType<Watcher['start']> {
+    if (!this.#wanted) {
+      this.options.onOtherRun?.();
+      return undefined;
+    }
+    const entry: Started = { start };
+    this.#started.push(entry);
+    if (this.options.keep) this.snapshot ??= new Snapshot(start);
+    this.snapshot?.add(start);
+    const startedMs = performance.now();
+    return (ran, answer) => {
+      const { exitCode = null, stdout, stderr } = ran;
+      const ms = performance.now() - startedMs;
+      const { event, label: command } = start;
+      entry.run = {
+        event,
+        command,
+        exitCode,
+        stdout,
+        stderr,
+        ms,
+        reading: readingOf(event, ran, answer),
+        advice: answer?.problem?.advice,
+      };
+    };
+  }
+
+  observed(health: HookHealth | undefined): Observed {
+    const first = this.#started.find(({ start }) => start.event !== 'filter')?.start;
+    const runs = this.#started.flatMap(({ start, run }) => {
+      const { stdin } = start.invocation;
+      return run ? { ...run, ...(stdin !== first?.invocation.stdin && { stdin }) } : [];
+    });
+    return {
+      input: asFields(parseJson(first?.invocation.stdin ?? '')) ?? this.#asked.input,
+      files: first?.files ?? this.#asked.files,
+      runs,
+      notGiven: health?.notGiven ?? [],
+    };
+  }
+}

@@ -6,34 +6,38 @@ import type { PolicyChoice } from '../policies/parse-policy.ts';
 import type { Policy } from '../policy-contract/policy.ts';
 import { loadPolicy } from '../record/load-policy.ts';
 import type { Plan } from '../record/plan.ts';
-import type { HookSettings } from '../user-hooks/hook-source.ts';
-import { asMeant, type Case, eventOf } from './case.ts';
+import { type HookSettings, USUAL_EVENTS } from '../user-hooks/hook-source.ts';
+import { type Case, DEFAULT_EVENT, eventOf } from './case.ts';
 import { type CaseRun, runCase } from './run-case.ts';
 
 /** Stands for the hook's own folder, which a rewrite often names and which differs from machine to machine. */
 const HOOK_DIR = '$HOOK_DIR/';
 
-/** How hooks are run for a case. It names its event, so that event runs, and a bare script is a hook on it. */
-export function settingsFor(hooks: HookSettings, item: Case): HookSettings {
-  const { event } = asMeant(item);
-  return event ? { ...hooks, events: [...(hooks.events ?? []), event], scriptEvent: event } : hooks;
+/**
+ * How hooks are run for a case. Its event runs, and a lone script is a hook on it, unless `--events` says more. Hooks on
+ * the events of `others` are loaded too, so that none of them is reported as left out.
+ */
+export function settingsFor(hooks: HookSettings, item: Case, others: string[] = []): HookSettings {
+  const { events = [] } = hooks;
+  const event = eventOf(item);
+  const isSaid = events.includes(event) || (events.length > 0 && event === DEFAULT_EVENT);
+  const unusual = [event, ...others].filter((name) => !USUAL_EVENTS.some((usual) => usual === name));
+  return { ...hooks, events: [...events, ...unusual], scriptEvent: isSaid ? undefined : event };
 }
 
 /** Runs cases of any event against one `--policy`. */
 export class CaseRunner {
   readonly #byEvent = new Map<string, Promise<Policy>>();
-  readonly #plan: Plan;
+  readonly #events: string[];
   readonly #folder: string | undefined;
 
-  /** `cases` are those known so far. A hook on the event of one of them is not reported as left out. */
   constructor(
     private readonly choice: PolicyChoice,
-    plan: Plan,
+    private readonly plan: Plan,
     private readonly warnings: Warnings,
     cases: Case[] = [],
   ) {
-    const events = [...new Set(cases.map(eventOf))];
-    this.#plan = { ...plan, hooks: { ...plan.hooks, events: [...(plan.hooks.events ?? []), ...events] } };
+    this.#events = [...new Set(cases.map(eventOf))];
     const [path] = choice.parts.flatMap((part) => ('path' in part ? part.path : []));
     const folder = path && (statSync(path).isDirectory() ? path : dirname(path));
     this.#folder = folder && folder !== dirname(folder) ? `${folder}/` : undefined;
@@ -55,7 +59,7 @@ export class CaseRunner {
 
   #policyFor(item: Case): Promise<Policy> {
     return once(this.#byEvent, eventOf(item), async () => {
-      const plan = { ...this.#plan, hooks: settingsFor(this.#plan.hooks, item) };
+      const plan = { ...this.plan, hooks: settingsFor(this.plan.hooks, item, this.#events) };
       // Each load reads the same files, and would warn of the same things.
       const warnings = this.#byEvent.size === 0 ? this.warnings : new Warnings();
       return (await loadPolicy(this.choice, plan, warnings)).policy;

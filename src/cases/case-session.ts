@@ -68,6 +68,7 @@ export function stageCase(item: Case): StagedCase {
       project,
       cwd,
       home,
+      recordedCwd: made.cwd ?? item.cwd,
       branch: item.branch,
       // Earlier versions gave a hook only the files that its call names.
       present: item.version < 3 ? undefined : [...known.keys()],

@@ -1,5 +1,5 @@
 // Never run. `.ci/example` compiles it against the packed declarations.
-import { allow, definePolicy, deny, type ReplayResult, replaceOutput, replay } from 'hookreplay';
+import { allow, definePolicy, deny, type ReplayResult, replaceOutput, replay, wouldPrint } from 'hookreplay';
 import { PolicyTester } from 'hookreplay/testing';
 
 const mine = definePolicy({
@@ -14,7 +14,11 @@ const mine = definePolicy({
   },
   after: async (_call, output, { options }) => replaceOutput(output.text.slice(0, options.max)),
 });
-const bare = definePolicy({ name: 'bare', guard: true, before: () => undefined });
+const bare = definePolicy({
+  name: 'bare',
+  guard: true,
+  before: (call, { files }) => (wouldPrint(call, files).minBytes > 9 ? deny('long', 'No.') : undefined),
+});
 
 // @ts-expect-error A decision is an object.
 definePolicy({ name: 'wrong', before: () => 'deny' });
@@ -29,4 +33,7 @@ export const mistyped: string = report.actual.costUsd;
 // @ts-expect-error It is `policies`.
 await replay({ policy: ['curator'] });
 
-new PolicyTester().run('mine', mine, { deny: ['rm x', { read: 'a.ts', message: /No/ }] });
+new PolicyTester().run('mine', mine, {
+  deny: ['rm x', { read: 'a.ts', message: /No/ }],
+  block: [{ event: 'Stop', expectReason: 'No' }],
+});

@@ -120,10 +120,13 @@ test('--redact hides its path, and a reason that quotes the call', async () => {
     'private.policy.ts',
   );
   const cleaner = policyFile(`after: () => replaceOutput('compiling')`, 'private.policy.ts');
-  const noisy = new Script()
-    .turns(bash('make', 'compiling\n'.repeat(2500)))
-    .idle(30)
-    .file();
+  // Advice needs three sessions and a hundred requests.
+  const session = (id) =>
+    new Script({ id })
+      .turns(bash('make', 'compiling\n'.repeat(2500)))
+      .idle(40)
+      .text();
+  const noisy = scratch(Object.fromEntries(['s1', 's2', 's3'].map((id) => [`${id}.jsonl`, session(id)])));
   for (const args of [
     ['calls', READS(), '--policy', file],
     [noisy, '--json', '--policy', cleaner],

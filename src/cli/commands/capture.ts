@@ -11,6 +11,7 @@ import { captureCases, withoutRepeats } from '../../features/capture/capture.ts'
 import { capturePage } from '../../features/capture/capture-page.ts';
 import { casesCollector } from '../../features/capture/collect-cases.ts';
 import type { PolicyChoice } from '../../policies/parse-policy.ts';
+import { joinHealth } from '../../policy-contract/combine.ts';
 import { chooseOnePolicy, makePlan } from '../../setup/make-plan.ts';
 import { findTranscripts } from '../../setup/open-history.ts';
 import { scrubFor } from '../../setup/privacy.ts';
@@ -33,8 +34,9 @@ export async function run(
 
   const { sessions, warnings } = await readHistory(transcripts, plan, { collector: casesCollector });
   const found = sessions.map(({ collected }) => collected as ReturnType<typeof casesCollector.collect>);
-  const error = found.map(({ health }) => errorIn(health)).find((each) => each?.problem === 'not-started');
-  if (error) throw new UsageError(`A hook could not be started: ${(await scrubFor(error, flags)).output}`);
+  const error = errorIn(found.map(({ health }) => health).reduce(joinHealth, undefined));
+  if (error?.problem === 'not-started')
+    throw new UsageError(`A hook could not be started: ${(await scrubFor(error, flags)).output}`);
   const options = { ...flags, jobs: flags.jobs ?? availableParallelism() };
   // The replay has warned of all that there is in the hooks' files.
   const runner = new CaseRunner(plan.policies[0] as PolicyChoice, plan, new Warnings());
@@ -53,8 +55,9 @@ export async function run(
   const addedByKind: Record<string, number> = {};
   for (const { kind = '' } of added) addedByKind[kind] = (addedByKind[kind] ?? 0) + 1;
   const undetermined = sum(found, (each) => each.undetermined);
+  const cleaned = sum(found, (each) => each.cleaned);
   await printResult(
-    { path: flags.out, added: added.length, addedByKind, undetermined, ...counts },
+    { path: flags.out, added: added.length, addedByKind, undetermined, cleaned, error, ...counts },
     warnings.list(),
     flags,
     capturePage,

@@ -4,6 +4,14 @@ import { repeated, wholeNumber } from '../flag-values.ts';
 import { withHistory, withJobs, withOutput, withPolicy } from '../flags.ts';
 import { ANY_POLICY, command } from './declare.ts';
 
+const TEST_HELP = `
+A case file has one case a line:
+  {"version":3,"tool":"Bash","input":{"command":"rm -rf /"},"expect":"deny"}
+  {"version":3,"event":"SessionStart","expectContext":"make check"}
+
+Example:
+  hookreplay test cases.ndjson --policy ./hook.sh --watch`;
+
 export function declareTest(program: Command): void {
   const capture = command(
     program,
@@ -29,7 +37,7 @@ export function declareTest(program: Command): void {
     .addOption(new Option('--watch', 'run again when the hook or the cases change').conflicts(['update', 'github']))
     .option('--junit <file>', 'also write JUnit XML')
     .option('--github', "in GitHub Actions: also annotate failing cases, and write the job's summary")
-    .addHelpText('after', '\nExample:\n  hookreplay test cases.ndjson --policy ./hook.sh --watch');
+    .addHelpText('after', TEST_HELP);
   withOutput(withPolicy(withJobs(test), ANY_POLICY), true);
 
   command(program, 'plugin', 'export a policy as a Claude Code plugin', () => import('../commands/plugin.ts'))

@@ -16,7 +16,7 @@ export interface Captured {
   repeats: number;
   /** Calls that mean something else, or get another decision, once they stand alone and are masked. */
   notReproduced: number;
-  /** Calls on which a hook crashed or timed out. */
+  /** Calls on which a hook gave no valid answer. */
   crashed: number;
 }
 
@@ -37,11 +37,11 @@ export async function captureCases(
   const subjects = new Set(acted.map(({ subject }) => subject));
   const all = [...acted, ...found.flatMap(({ leftAlone }) => leftAlone.filter(({ subject }) => subjects.has(subject)))];
   const draftOf = await drafter(
-    all.flatMap(({ case: item, earlier, branch }) => [{ ...item, branch }, ...earlier]),
+    all.flatMap(({ case: item, earlier, branch, windowsCwd }) => [item, { branch, cwd: windowsCwd }, ...earlier]),
     found.flatMap(({ userNames }) => userNames),
   );
   const quotas = new Map([
-    ...SAMPLED.map((kind) => [kind, options.examples] as const),
+    ...['rejected', ...SAMPLED].map((kind) => [kind, options.examples] as const),
     ['near-miss', options.nearMisses],
   ]);
   // Filler may make two denials look alike that a hook tells apart, so those are compared as they were recorded.

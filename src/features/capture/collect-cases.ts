@@ -5,6 +5,7 @@ import type { EventStep, Step } from '../../record/calls/step.ts';
 import type { Collector } from '../../record/replay-session.ts';
 import { selectsAll, selectsTime } from '../../record/selection.ts';
 import { namedFiles } from '../../user-hooks/named-files.ts';
+import { isFromWindows } from '../../user-hooks/windows-paths.ts';
 import { PastCalls } from './past-calls.ts';
 import { callOf } from './recorded-call.ts';
 
@@ -15,6 +16,8 @@ export interface Candidate {
   earlier: CaseCall[];
   /** The branch that it was made on, which a guard may need. */
   branch: string | undefined;
+  /** Its folder as Windows wrote it, which a guard may need too. */
+  windowsCwd?: string;
   /** Its program, its tool or its event. A sample covers as many as it can. */
   subject: string;
 }
@@ -27,6 +30,8 @@ export interface Candidates {
   /** Calls that are no candidates, because the hook gave no answer. */
   crashed: number;
   undetermined: number;
+  /** Calls whose output was changed, which no captured case tests. */
+  cleaned: number;
   health: HookHealth | undefined;
 }
 
@@ -47,11 +52,13 @@ export const casesCollector: Collector<Candidates> = {
       userNames: [],
       crashed: 0,
       undetermined: 0,
+      cleaned: 0,
       health: run?.health,
     };
     const alike = new Map<string, number>();
     const hasRoom = (key: string): boolean => Number(alike.set(key, (alike.get(key) ?? 0) + 1).get(key)) <= MOST_ALIKE;
     const thresholds = run?.policy.thresholds;
+    const rejected = run?.health?.examples.find(({ problem, meantAllow }) => problem === 'rejected' && !meantAllow);
     const billed = new Set(billedSteps);
     const past = new PastCalls();
     for (const step of steps) {
@@ -61,15 +68,19 @@ export const casesCollector: Collector<Candidates> = {
       const earlier = decision === 'deny' ? past.before(step) : [];
       past.add(step);
       if (!billed.has(step)) continue;
-      if (NO_ANSWER.test(reason)) found.crashed++;
+      if (outcome.replacement) found.cleaned++;
+      const isRejected = call.id === rejected?.toolUseId;
+      if (NO_ANSWER.test(reason) && !isRejected) found.crashed++;
       else if (decision === 'undetermined') found.undetermined++;
       else if (!call.command?.problem) {
-        const kind = bySize(step, outcome, thresholds) ?? byAction(outcome);
-        const subject = `${call.tool} ${call.command?.program ?? ''}`;
+        // Left out, an answer that the client rejects would leave a green test behind a broken hook.
+        const kind = isRejected ? 'rejected' : (bySize(step, outcome, thresholds) ?? byAction(outcome));
+        const subject = `${call.tool} ${call.command?.program ?? call.command?.commands[0]?.[0] ?? ''}`;
         const candidate = (as: string): Candidate => ({
           case: caseOf(step, outcome, as),
           earlier: earlier.map((before) => callOf(before, false)),
           branch: call.branch,
+          windowsCwd: isFromWindows(call) ? call.recordedCwd : undefined,
           subject,
         });
         if (kind && (!SAMPLED.includes(kind) || hasRoom(`${kind} ${subject}`))) found.candidates.push(candidate(kind));
@@ -98,10 +109,15 @@ function caseOf(step: Step, { decision, leak, context, blocked }: Outcome, kind:
   return {
     version: 1,
     kind,
-    shape: leak,
+    shape: kind === 'rejected' ? undefined : leak,
     event: isAfter ? (step.output?.isError ? 'PostToolUseFailure' : 'PostToolUse') : undefined,
     ...callOf(step, leak !== undefined),
-    expect: isAfter && blocked !== undefined ? 'block' : decision.decision === 'deny' ? stopped : 'allow',
+    expect:
+      isAfter && blocked !== undefined
+        ? 'block'
+        : decision.decision === 'deny' && kind !== 'rejected'
+          ? stopped
+          : 'allow',
     ideal: kind === 'leak' ? 'deny' : kind === 'needless-denial' ? 'allow' : undefined,
   };
 }

@@ -22,8 +22,10 @@ type Runner = (item: Case) => Promise<CaseRun>;
 /** The case with the least private text that gets the recorded answer, or why there is none. */
 export async function reproduce(candidate: Candidate, draftOf: Drafter, run: Runner): Promise<Reproduced> {
   let result: Reproduced = 'not-reproduced';
-  for (const branch of new Set([undefined, candidate.branch && ANY_BRANCH, candidate.branch])) {
-    result = await reproduceAs({ ...candidate.case, branch }, candidate.earlier, draftOf, run);
+  const { branch, windowsCwd } = candidate;
+  const onBranch = branch ? [{ branch: ANY_BRANCH }, { branch }] : [];
+  for (const more of [{}, ...onBranch, ...(windowsCwd ? [{ cwd: windowsCwd }] : [])]) {
+    result = await reproduceAs({ ...candidate.case, ...more }, candidate.earlier, draftOf, run);
     if (typeof result !== 'string') break;
   }
   return result;
@@ -41,6 +43,7 @@ async function reproduceAs(recorded: Case, earlier: CaseCall[], draftOf: Drafter
   const holds = async (item: Case): Promise<boolean> => {
     if (item.kind === 'leak' && !isDeepStrictEqual(printedBy(item), printed)) return false;
     const answer = await run(item);
+    if (item.kind === 'rejected') return answer.error?.problem === 'rejected';
     crashed ||= answer.error !== undefined;
     return !answer.error && decisionFor(item, answer.decision) === item.expect && actsAs(item.kind, answer);
   };
@@ -84,5 +87,6 @@ function after(calls: CaseCall[], item: Case): Case {
     const same = cwd === undefined && isDeepStrictEqual({ ...item.files, ...call.files }, item.files);
     return { ...call, cwd, files: same ? undefined : call.files };
   });
-  return { ...item, version: item.version === 3 ? 3 : 2, kind: 'denial', ideal: undefined, earlier };
+  const kind = item.kind === 'needless-denial' ? 'denial' : item.kind;
+  return { ...item, version: item.version === 3 ? 3 : 2, kind, ideal: undefined, earlier };
 }

@@ -43,6 +43,8 @@ export function testPage(report: TestReport): Page {
     GAP,
     // What a hook was not given matters here only as the possible cause of a difference.
     ...healthNotes(report.health && differing.length === 0 ? { ...report.health, notGiven: [] } : report.health, 11),
+    report.health?.runs === 0 &&
+      labelled(toned('warn', 'Health'), 'No hook ran in any case. Check its event and its matcher.', 11),
     labelled(
       'Cases',
       totals.flatMap((span, index) => (index > 0 ? [' · ', span] : span)),

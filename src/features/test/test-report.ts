@@ -68,7 +68,7 @@ export function titleOf(result: Pick<CaseResult, 'caseName' | 'command' | 'event
 export function describeFailure({ event, expected, actual, reason, error, difference }: CaseResult): string {
   if (error) return ERRORS[error.problem];
   if (difference?.field === 'expectOutput') return describeDifference(difference);
-  const unheard = reason === NOT_MATCHED.reason && `no ${event} hook matched`;
+  const unheard = reason === NOT_MATCHED.reason && event !== DEFAULT_EVENT && `no ${event} hook matched`;
   if (difference) return describeDifference(difference) + (unheard ? ` (${unheard})` : '');
   return `expected ${expected}, got ${actual} (${unheard || reason})`;
 }

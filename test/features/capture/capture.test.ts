@@ -6,12 +6,13 @@ import { fewest } from '../../../src/features/capture/fewest.ts';
 import { UNKNOWN_PLACES } from '../../redact/places.ts';
 import { cli, json, parseLines } from '../../support/cli.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
-import { bash, read, Script, sessionOf, source, write } from '../../support/session.ts';
+import { bash, read, Script, sessionOf, source, toJsonl, write } from '../../support/session.ts';
+import { everyEvent } from '../test/every-event.ts';
 import { readOnce } from '../test/read-once.ts';
 
-async function capture(transcript, policy) {
+async function capture(transcript, policy, ...flags) {
   const file = `${scratch()}/cases.ndjson`;
-  const report = await json(['capture', transcript, '--policy', policy, '--out', file]);
+  const report = await json(['capture', transcript, '--policy', policy, '--out', file, ...flags]);
   const content = readFileSync(file, 'utf8');
   return { file, report, content, cases: parseLines(content) };
 }
@@ -126,4 +127,43 @@ test('fewest finds exactly the items that are needed', async () => {
       expect(found).toEqual(needed.length <= 20 ? needed : undefined);
     }),
   );
+});
+
+test('what a guard, a rewriter and a session hook did becomes cases, each in the oldest version that serves', async () => {
+  const [folder, elsewhere] = [everyEvent(), everyEvent()];
+  const calls = ['git commit -m swordfish', 'git push', 'git log swordfish', 'npm test', 'ls', 'pwd'].map((command) =>
+    bash(command),
+  );
+  const rows = parseLines(
+    new Script()
+      .say('Take swordfish to production now')
+      .turns(...calls)
+      .turn()
+      .text(),
+  );
+  const transcript = scratchFile('s.jsonl', toJsonl(rows.map((row) => ({ ...row, gitBranch: 'main' }))));
+  const { file, cases, content } = await capture(transcript, `${folder}/settings.json`, '--guard');
+  expect(cases).toMatchObject([
+    { version: 3, kind: 'denial', input: { command: 'git commit -m xxx' }, branch: 'main', expect: 'deny' },
+    { version: 3, kind: 'denial', input: { command: 'git push' }, expect: 'ask' },
+    { version: 3, kind: 'block', event: 'UserPromptSubmit', prompt: 'xxx production xxx', expect: 'block' },
+    { version: 3, kind: 'rewrite', expectInput: { command: '$HOOK_DIR/quiet.sh npm test' } },
+    { version: 3, kind: 'approval', input: { command: 'ls' }, expectApproved: true },
+    { version: 3, kind: 'context', event: 'SessionStart', expectContext: 'Run make check first.' },
+    { version: 3, kind: 'near-miss', input: { command: 'git log xxx' }, expectApproved: false },
+  ]);
+  expect([content.match(/swordfish/), content.match(/"branch"/g)]).toEqual([null, ['"branch"']]);
+  expect((await json(['test', file, '--policy', `${elsewhere}/settings.json`])).passed).toBe(7);
+  expect(
+    await json(['capture', transcript, '--policy', `${folder}/settings.json`, '--guard', '--out', file]),
+  ).toMatchObject({ added: 0, kept: 7 });
+});
+
+test('a call whose answer the client rejects becomes a case, which fails until the hook is mended', async () => {
+  const hook = (answer) => scratchFile('h.sh', `grep -q make && echo '${answer}'; exit 0`);
+  const broken = hook('{"decision":"allow","updatedInput":{"command":"make -s"}}');
+  const { file, cases, report } = await capture(sessionOf(bash('ls'), bash('make swordfish')), broken);
+  expect([cases[0], report.error.problem]).toMatchObject([{ version: 1, kind: 'rejected' }, 'rejected']);
+  expect((await json(['test', file, '--policy', broken], { status: 1 })).errors).toBe(1);
+  expect((await json(['test', file, '--policy', hook('')])).errors).toBe(0);
 });

@@ -1,8 +1,8 @@
-// npm run bench -- FOLDER [--size MB] [--runs N] [--ccusage PATH] [--only report,startup,…]
+// npm run bench -- FOLDER [--size MB] [--runs N] [--ccusage PATH] [--package INSTALLED] [--only report,startup,…]
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { cacheStates } from './cache.mjs';
@@ -14,6 +14,7 @@ const { values, positionals } = parseArgs({
   options: {
     size: { type: 'string', default: '500' },
     ccusage: { type: 'string' },
+    package: { type: 'string' },
     runs: { type: 'string', default: '5' },
     only: { type: 'string', default: 'report,commands,shapes,policy,sweep,startup,long,last,hook,plugin' },
   },
@@ -21,7 +22,8 @@ const { values, positionals } = parseArgs({
 const [folder] = positionals;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const node = (...args) => ({ argv: [process.execPath, ...args] });
-const hookreplay = (...args) => node(here('../../dist/hookreplay.cjs'), ...args);
+const dist = values.package ? join(resolve(values.package), 'dist') : here('../../dist');
+const hookreplay = (...args) => node(join(dist, 'hookreplay.cjs'), ...args);
 
 const scratch = mkdtempSync(join(tmpdir(), 'hookreplay-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -59,12 +61,15 @@ const BENCHMARKS = {
       'new: a sweep of compact': warm(hookreplay('sweep', load(), '--policy', 'compact', '--json')),
       'new: audit': warm(hookreplay('audit', load(), '--json')),
     };
-    const targets = values.size < 2500 ? '3.2× first, 0.4× again and 1× new, in 400 MB' : '3×, 0.25× and 0.8×';
-    show(`The report on ${values.size} MB. Targets: ${targets}.`, time(commands), 'ccusage');
+    show(
+      `The report on ${values.size} MB. Targets: 4.5× first (the goal is 2), 0.6× again and 1× new, in 400 MB.`,
+      time(commands),
+      'ccusage',
+    );
   },
   commands() {
     const path = load(values.size / 5);
-    const library = `import { replay } from '${pathToFileURL(here('../../dist/index.js'))}';
+    const library = `import { replay } from '${pathToFileURL(join(dist, 'index.js'))}';
       await replay({ paths: [${JSON.stringify(path)}], cache: true });`;
     const cases = join(scratch, 'cases.ndjson');
     const commands = {
@@ -74,6 +79,14 @@ const BENCHMARKS = {
       audit: hookreplay('audit', path),
       'audit --by file': hookreplay('audit', path, '--by', 'file'),
       'audit --by block': hookreplay('audit', path, '--by', 'block'),
+      'audit --by prompt': hookreplay('audit', path, '--by', 'prompt'),
+      'audit --by source': hookreplay(
+        'audit',
+        ...[0, 1].map((copy) => join(path, `projects/copy-${copy}`)),
+        '--by',
+        'source',
+      ),
+      'report --quick': hookreplay(path, '--quick'),
       leaks: hookreplay('leaks', path),
       calls: hookreplay('calls', path),
       sweep: hookreplay('sweep', path),
@@ -93,7 +106,7 @@ const BENCHMARKS = {
   },
   shapes() {
     const tiny = (count) => cold(hookreplay(writeTinyFiles(join(scratch, `tiny-${count}`), count), '--json'));
-    show('Tiny files. Target: 4.4×.', time({ '12,500': tiny(12_500), '50,000': tiny(50_000) }, 1), '12,500');
+    show('Tiny files. Target: 4.4×, in 400 MB.', time({ '12,500': tiny(12_500), '50,000': tiny(50_000) }, 1), '12,500');
     const path = writeLongSession(join(scratch, 'one-session'), 40_000);
     const commands = {
       report: uncached(path, '--json'),
@@ -212,7 +225,7 @@ const BENCHMARKS = {
 const chosen = values.only.split(',');
 if (!folder || !chosen.every((name) => name in BENCHMARKS) || !(values.size > 0 && values.runs > 0)) {
   console.error(
-    `Usage: npm run bench -- FOLDER [--size MB] [--runs N] [--ccusage PATH] [--only ${Object.keys(BENCHMARKS)}]`,
+    `Usage: npm run bench -- FOLDER [--size MB] [--runs N] [--ccusage PATH] [--package INSTALLED] [--only ${Object.keys(BENCHMARKS)}]`,
   );
   process.exit(2);
 }

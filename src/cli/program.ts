@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { declareAb } from './usage/ab.ts';
 import { declareApply } from './usage/apply.ts';
 import { declareAudit } from './usage/audit.ts';
+import { declareExplain } from './usage/explain.ts';
 import { declareLeaks } from './usage/leaks.ts';
 import { declareReport } from './usage/report.ts';
 import { declareTest } from './usage/test.ts';
@@ -47,7 +48,15 @@ ${jobs.join('')}A command's flags: \`hookreplay help report\`. The version: \`ho
 export function createProgram(): Command {
   const program = new Command('hookreplay').version(manifest.version).exitOverride();
   program.helpInformation = () => overview(program);
-  for (const declare of [declareReport, declareAudit, declareLeaks, declareAb, declareTest, declareApply])
+  for (const declare of [
+    declareReport,
+    declareAudit,
+    declareLeaks,
+    declareAb,
+    declareTest,
+    declareExplain,
+    declareApply,
+  ])
     declare(program);
   for (const each of program.commands) {
     const flags = each.options.map(({ long }) => long).join(', ');

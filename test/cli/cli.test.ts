@@ -3,8 +3,8 @@ import { readFileSync, utimesSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import ndjson from 'ndjson';
 import { expect, test } from 'vitest';
-import { BUILT_INS } from '../../src/policies/registry.ts';
-import { cli, json, ROOT, start } from '../support/cli.ts';
+import { createProgram } from '../../src/cli/program.ts';
+import { cli, json, start } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, recorded, Script, toJsonl } from '../support/session.ts';
@@ -166,13 +166,15 @@ test.each([
   ]);
 });
 
-test('the docs name every policy, option and flag', async () => {
-  const [policies, commands] = ['policies', 'commands'].map((page) => readFileSync(`${ROOT}docs/${page}.md`, 'utf8'));
-  for (const { name, options } of BUILT_INS)
-    for (const word of [name, ...Object.keys(options)]) expect(policies).toContain(`\`${word}\``);
-  const names = [...(await cli(['--help'])).stdout.matchAll(/^ {2}(?!help)([a-z]+) /gm)].map((match) => match[1]);
-  const helps = await Promise.all(names.map((name) => cli(['help', name])));
-  expect(names).toHaveLength(15);
-  for (const flag of new Set(helps.flatMap(({ stdout }) => stdout.match(/(?<=^ {2})--[a-z-]+/gm))))
-    expect(commands).toContain(flag);
+test('the help lists every command under a job, and each has an example of its own', async () => {
+  const { stdout } = await cli(['--help']);
+  const names = [...stdout.matchAll(/^ {2}([a-z]+) {2,}[a-z].*\n {15}hookreplay \1/gm)].map((match) => match[1]);
+  expect(names.toSorted()).toEqual(
+    createProgram()
+      .commands.map((command) => command.name())
+      .sort(),
+  );
+  expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  for (const name of names.filter((each) => each !== 'policies'))
+    expect((await cli(['help', name])).stdout, name).toMatch(/^ {2}hookreplay /m);
 });

@@ -1,3 +1,4 @@
+import { lowerBoundNote } from '../../advice/actual.ts';
 import type { Baseline } from '../../advice/baseline.ts';
 import { type Report, simulatedBill } from '../../advice/report.ts';
 import type { Tried } from '../../advice/tried.ts';
@@ -10,6 +11,8 @@ import { dollars, effect } from './amounts.ts';
 export function answer(report: Report): Page {
   const { actual, baseline } = report;
   const subject = actual.sessions === 1 ? 'This session' : `These ${count(actual.sessions)} sessions`;
+  if (actual.costUsd === 0 && actual.lowerBound)
+    return [line(`What ${lowerFirst(subject)} cost is unknown.`, 'lead'), lowerBoundNote(actual)];
   const today = `today’s ${ownSettings(baseline).length > 0 ? 'settings' : 'Claude Code'}`;
   const sentence = [
     `${subject} cost ${actual.lowerBound ? 'at least ' : ''}`,
@@ -23,6 +26,11 @@ export function answer(report: Report): Page {
 
 export function recommended({ settings, recommendedHooks }: Report): Tried[] {
   return [...settings.filter(({ status }) => status === 'recommended'), ...recommendedHooks];
+}
+
+/** Too much of the history has no price or no token counts. */
+export function nothingIsJudged({ policies, searched }: Report): boolean {
+  return searched && policies.every(({ verdict }) => verdict === null);
 }
 
 function ownSettings({ changes }: Baseline): string[] {
@@ -57,7 +65,7 @@ function whatSaves(report: Report): (string | Span)[] {
       recommendation.policy === null && policies.some((each) => each.policy === policy && each.savingUsd === null);
     return [policy, ...(unpriced ? [' cannot be judged in dollars'] : saves(baseline.costUsd - costUsd))];
   }
-  if (policies.every(({ verdict }) => verdict === null)) return ['what could be saved is unknown'];
+  if (nothingIsJudged(report)) return ['what could be saved is unknown'];
   if (recommendation.step === 'come back later') return ['it is too soon to tell what would save money'];
   return [baseline.why === null ? 'no hook or setting is worth changing' : 'no other change is worth making'];
 }
@@ -79,7 +87,7 @@ function bills(report: Report): Page[number] {
     const own = ownSettings(baseline);
     const why =
       own.length > 0
-        ? ` with the settings that are now in place: ${lowerFirst(sentenceList(own))}`
+        ? ` with today’s Claude Code and the settings now in place: ${lowerFirst(sentenceList(own))}`
         : ': today’s Claude Code summarises a very long conversation by itself';
     const note = `${difference(actual.costUsd, baseline.costUsd)}${why}.`;
     rows.push({ label: 'Today', costUsd: baseline.costUsd, tone: 'accent', note });

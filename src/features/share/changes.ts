@@ -6,14 +6,16 @@ import { counted, sentenceList } from '../../render/format.ts';
 import { code, dim, fold, heading, line, type Page, type Row, right, strong, table, toned } from '../../render/page.ts';
 import { policyNotes } from '../../sections/report/policy-notes.ts';
 import { effect, isSmall, partition } from './amounts.ts';
+import { nothingIsJudged } from './answer.ts';
 
 const FEW_CENTS_USD = 0.1;
 
 /** What each setting and hook would do. Those that barely move the bill are folded away, unless the user named them. */
 export function changeSections(report: Report): Page {
   const { searched, baseline } = report;
+  if (nothingIsJudged(report)) return [];
   const matters = (savingUsd: number | null): boolean =>
-    Math.abs(savingUsd ?? 0) >= FEW_CENTS_USD && !isSmall(savingUsd ?? 0, baseline.costUsd);
+    savingUsd === null || (Math.abs(savingUsd) >= FEW_CENTS_USD && !isSmall(savingUsd, baseline.costUsd));
   const [settings, smallSettings] = partition(
     report.settings.filter(({ status }) => status !== 'default'),
     ({ status, savingUsd }) => status === 'recommended' || matters(savingUsd),

@@ -14,7 +14,8 @@ const COMPACTING =
 export function nextSteps(report: Report): Page {
   const { why, step, policy, worstSavingUsd, updateSavingUsd, extraCompactions } = report.recommendation;
   const notes = report.searched ? recommended(report) : report.policies.find((each) => each.policy === policy)?.notes;
-  const catches = (notes ?? []).map((each) => each.catch).join('; ');
+  // `why` already gives the added summaries and their minutes.
+  const catches = (notes ?? []).flatMap((each) => (/more summar/.test(each.catch) ? [] : each.catch)).join('; ');
   const worst = effect(worstSavingUsd);
   const command = (text: string): Page[number] => line(code(text), 'command');
   const yourCall = report.settings.find(

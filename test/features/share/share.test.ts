@@ -79,6 +79,13 @@ test('one short session gets no chart, and its few cents of changes are folded a
   expect(unfolded(part(page, 'What each change'))).not.toContain('<table');
 });
 
+test('a history with no price gets no amount and no verdict on any change', async () => {
+  const page = await pageOf([scratch({ 'a.jsonl': new Script({ model: 'acme-1' }).idle(3).text() })]);
+  expect(lead(page)).toBe('What this session cost is unknown.');
+  expect(page).toContain('no price for acme-1');
+  expect(page).not.toContain('What each change');
+});
+
 test.each(['report', 'audit'])('--top cuts the lists of %s, and each says what it left out', async (command) => {
   const page = await pageOf([command, history(), '--top', '1']);
   for (const heading of ['The dearest sessions', 'Leaks']) {

@@ -12,7 +12,7 @@ const DEAREST_NAMED = 3;
 const MAX_BAR_SHARE = 0.06;
 const MAX_SPACED_BARS = 150;
 const MAX_DAYS_WITHOUT_YEAR = 300;
-const DATES_SHOWN = 7;
+const DATES_SHOWN = 6;
 
 /** `slot` is a place on the axis, from 0. */
 interface Day {
@@ -70,7 +70,7 @@ export function dayChartMarkup({ bars, unit }: DayChart): Markup | false {
       )} in all.`,
     undated > 0 && `${amountText(undated, unit)} has no date.`,
   ].filter(Boolean);
-  return html`${plot(`${counted(days.length, 'day')} of use, one bar each`, scale, dates, [columns, cuts])}
+  return html`${plot(`${counted(days.length, 'day')} of use, one bar each`, scale, dates, [html`<g class="${slots > MAX_SPACED_BARS && 'dense'}">${columns}</g>`, cuts])}
     <ul class="legend"><li class="dim">${dearest.length > 1 ? 'Dearest days' : 'Dearest day'}</li>${dearest.map(
       (each) => html`<li>${nameOf(each)} <b class="accent">${amountText(each.value, unit)}</b></li>`,
     )}</ul>

@@ -99,6 +99,7 @@ figcaption { margin-bottom: 8px; font-size: .94em; font-weight: 600; }
 .plot text { fill: var(--dim); font-size: 12px; text-anchor: middle; }
 .plot .tick { text-anchor: end; }
 .cut { stroke: var(--dim); stroke-dasharray: 2 4; opacity: .6; }
+.dense rect { stroke: currentColor; stroke-width: .6; }
 .grid { stroke: var(--rule); }
 .area { opacity: .1; }
 .curve { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke; }

@@ -54,7 +54,9 @@ test('real prompts, skills, efforts and pull requests are found', async () => {
     expect.arrayContaining(['code-changes', 'conventional-commit', 'golang', 'review']),
   );
   expect(await keysBy('effort')).toEqual(['high', 'not recorded']);
-  expect(await keysBy('prompt')).not.toContain('no prompt');
+  // One transcript starts after a compaction, in the middle of some work.
+  const { groups } = await buildAudit(assessment, { by: 'prompt', top: 0 });
+  expect(groups.filter(({ sessionId }) => !sessionId)).toMatchObject([{ key: 'no prompt', count: 72 }]);
 });
 
 test('a comparison of real periods adds up to the two bills', async () => {

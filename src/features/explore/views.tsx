@@ -123,7 +123,7 @@ function header(data: ExploreData, state: ExploreState, sessions: ExploredSessio
     isHeadline
       ? ` ${data.advice}`
       : [' with ', policy, state.reaction !== 'expected' && ` · reaction: ${state.reaction}`],
-    differs ? dim(` Today: ${data.baselineWhy}`) : '',
+    differs ? dim(` Today is an estimate: ${data.baselineWhy}`) : '',
   ];
 }
 

@@ -78,7 +78,7 @@ function limitLines({ time, usedUsd, policy, step, savingUsd, laterSeconds, avoi
   const helps = policy !== null && laterSeconds > 0;
   const change: Text = helps
     ? [`This change would have saved about ${money(savingUsd)} of that. At the same pace, the limit would `, later, ':']
-    : 'No change that is safe to recommend would have put it off.';
+    : 'No recommended change would have put it off.';
   return [
     labelled('Limit', `Reached at ${clockOf(time)}, after ${money(usedUsd)} of work.`, LABEL_WIDTH),
     labelled('', change, LABEL_WIDTH),

@@ -19,14 +19,14 @@ const LARGE_TOKENS = 150_000;
 const FILES_NAMED = 2;
 const MAX_FILE_CHARS = 24;
 
-/** Two or three sentences on what drove the bill. One of them is the report's own. */
+/** Two or three sentences on what drove the bill. The first is the report's own. */
 export function whySentences(audit: AuditReport): Text[] {
   const [largest] = [dearestSession(audit), commonFiles(audit), unusedParts(audit)]
     .filter((driver) => driver !== undefined)
     .filter(({ costUsd }) => costUsd > audit.totalUsd * NOTABLE_SHARE)
     .sort((a, b) => b.costUsd - a.costUsd);
   const reported = whyLine(audit.actual).flatMap((each) => (each && each.kind === 'text' ? [each.text] : []));
-  return [modelMix(audit), ...reported, largest?.text].flatMap((text) => (text ? [[...toSpans(text), '.']] : []));
+  return [...reported, modelMix(audit), largest?.text].flatMap((text) => (text ? [[...toSpans(text), '.']] : []));
 }
 
 function modelMix({ models, totalUsd }: AuditReport): Text | undefined {

@@ -33,7 +33,9 @@ test.each(Object.entries(SCREENS))('%s is as expected at 80 columns, and fits fr
   );
   await expect(screens[0].stdout).toMatchFileSnapshot(`${ROOT}snapshots/${name}.txt`);
   for (const { columns, stdout } of screens) {
-    expect(stdout.split('\n').filter((line) => stringWidth(line) > columns)).toEqual([]);
+    // Only a command to copy may run past the edge.
+    const rows = stdout.split('\n').filter((line) => !/^.{0,16} hookreplay \w/.test(line));
+    expect(rows.filter((line) => stringWidth(line) > columns)).toEqual([]);
     // No figure is lost to a narrow terminal.
     expect(stdout.match(/\$\d[\d.,]*\d/g)?.sort()).toEqual(screens[0].stdout.match(/\$\d[\d.,]*\d/g)?.sort());
   }

@@ -4,7 +4,7 @@ import { choiceOf, type PolicyPart, settingOf } from '../policies/parse-policy.t
 import { stackParts } from '../policies/stack-parts.ts';
 import type { ClientSettings } from '../policy-contract/install.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
-import { counted, money, percent } from '../render/format.ts';
+import { counted, money, percent, sentenceList } from '../render/format.ts';
 import type { Assessment } from './assess.ts';
 import { type Baseline, defaultsSavings, describeBaseline } from './baseline.ts';
 import { type Comparison, compare, compareWhole } from './compare.ts';
@@ -13,7 +13,7 @@ import { bestOf, MIN_REQUESTS, MIN_SESSIONS, objectionBeside, type Trial, tryCha
 import { search } from './search.ts';
 import { experimentStep, settingsOf, stepOf } from './steps.ts';
 import { describeTrial, type Tried } from './tried.ts';
-import { unmeasuredCouldDecide } from './verdict.ts';
+import { unmeasuredCouldDecide, WORTHWHILE_SHARE } from './verdict.ts';
 
 export interface Recommendation {
   /** Null means: change nothing. */
@@ -60,7 +60,11 @@ export async function recommend(assessment: Assessment, plainApply = false): Pro
   }
   for (const trial of others)
     advice.settings.push(await describeTrial(assessment, trial, isYourCall(trial) ? 'your-call' : 'not-recommended'));
-  if (chosen.length === 0) return { ...advice, recommendation: await noChange(assessment, baseline) };
+  if (chosen.length === 0)
+    return {
+      ...advice,
+      recommendation: await noChange(assessment, baseline, 'no hook or setting safely saves 1% of this bill.'),
+    };
 
   const parts = chosen.reduce<PolicyPart[]>((below, trial) => stackParts(below, trial.parts), []);
   const what = `${advice.recommendedHooks.length === 0 ? 'Install no hook. ' : ''}${sentenceList(labels)}`;
@@ -89,7 +93,10 @@ export async function recommendAmong(assessment: Assessment, results: PolicyResu
     result.objection = savesMore ? objectionBeside(trial, winner.comparison) : (trial.objection ?? null);
   }
   if (!winner) {
-    const recommendation = await noChange(assessment, baseline);
+    const [only, second] = all;
+    const saves = only && !second && only.comparison.savingUsd > assessment.bill.sums.costUsd * WORTHWHILE_SHARE;
+    const reason = saves ? `it would save, but not safely (${only.objection}).` : 'no safe saving of 1% here.';
+    const recommendation = await noChange(assessment, baseline, reason);
     const [yourCall] = all.filter(isYourCall).filter(({ comparison }) => comparison.savingUsd > 0);
     if (all.length === 0 && results.length > 0) recommendation.why = `No advice: ${results[0]?.verdictReason}.`;
     else if (yourCall) {
@@ -134,11 +141,10 @@ async function change(assessment: Assessment, parts: PolicyPart[], what: string)
   };
 }
 
-async function noChange(assessment: Assessment, baseline: Baseline): Promise<Recommendation> {
+async function noChange(assessment: Assessment, baseline: Baseline, nothing: string): Promise<Recommendation> {
   const { sums, observed } = assessment.bill;
   const defaults = await defaultsSavings(assessment);
   const inPlace = baseline.changes.filter(({ from, savingUsd }) => from === 'settings' && savingUsd > 0);
-  const nothing = 'no hook or setting safely saves 1% of this bill.';
   let [why, step] = [`Change nothing${observed.plugin.sessions > 0 ? ' more' : ''}: ${nothing}`, 'nothing'];
   if (unmeasuredCouldDecide(sums, 0, 0)) why = 'No advice: too many requests have no price or no token counts.';
   else if (inPlace.length > 0) {
@@ -156,9 +162,4 @@ async function noChange(assessment: Assessment, baseline: Baseline): Promise<Rec
 
 function saveAbout({ savingUsd, baselineUsd }: Comparison): string {
   return `save about ${money(savingUsd)} (${percent(savingUsd / baselineUsd, savingUsd < baselineUsd / 10 ? 1 : 0)})`;
-}
-
-function sentenceList(labels: string[]): string {
-  const lowered = labels.map((label, at) => (at > 0 ? label.replace(/^[A-Z]/, (first) => first.toLowerCase()) : label));
-  return new Intl.ListFormat('en').format(lowered);
 }

@@ -35,7 +35,7 @@ export async function groupBySource({ assessment, paths, advise }: GroupScope): 
     ...[...given.values()].map((key) => ({ key, costUsd: 0, count: 0 })),
   ])) {
     const own = assessment.narrowed((session) => sourceOf(session.files[0]?.name ?? '') === group.key);
-    const recommendation = own.history.sessions.length > 0 ? await advise(own) : null;
+    const recommendation = group.count > 0 ? await advise(own) : null;
     const { step = 'nothing', savingUsd = 0 } = recommendation ?? {};
     groups.push({ ...group, step, savingUsd, recommendation });
   }

@@ -19,6 +19,8 @@ import {
   type Text,
   table,
 } from '../../render/page.ts';
+import { LABEL_WIDTH } from '../report/headline.ts';
+import { doThis } from '../report/report-page.ts';
 import { blockName, blockStory, linesOfBlock } from './blocks-page.ts';
 import { promptsTable } from './prompts-page.ts';
 import { lastName, shortId, titleText } from './sessions-page.ts';
@@ -114,7 +116,5 @@ function groupTable<Item extends Group>(
 }
 
 function sourceSteps({ key, recommendation }: SourceGroup): Page {
-  if (!recommendation) return [];
-  const { why, step } = recommendation;
-  return [GAP, heading(key), line(why), /^(hookreplay|claude) /.test(step) && line(code(step, 'accent'))];
+  return recommendation ? [GAP, heading(key), ...doThis(recommendation, LABEL_WIDTH)] : [];
 }

@@ -70,7 +70,9 @@ test('each path given is a source, however it is spelt, and the innermost takes 
     'idle/notes.txt': '',
   });
   const args = ['audit', './ann/', `${cwd}/anna`, 'ann/bot', 'idle', '-', '--by', 'source'];
-  expect(counts((await json(args, { cwd, input: session('d', 1) })).groups)).toEqual([
+  const { groups } = await json(args, { cwd, input: session('d', 1) });
+  expect(groups.at(-1)).toMatchObject({ step: 'nothing', recommendation: null });
+  expect(counts(groups)).toEqual([
     ['./ann/', 4],
     [`${cwd}/anna`, 3],
     ['ann/bot', 2],

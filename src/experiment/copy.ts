@@ -29,10 +29,11 @@ export async function prepareCopy(
   const fetch = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-auto-gc', '--no-write-fetch-head'];
   await git(copy, ['-c', 'protocol.version=2', ...fetch, `--depth=${HISTORY_COMMITS}`, '--', site.repo, commit]);
   await git(copy, ['checkout', '--quiet', '-b', 'main', commit]);
-  const exposed = task.withheld.map((path) => join(copy, path)).filter(existsSync);
+  const exposed = task.withheld.filter((path) => existsSync(join(copy, path)));
   if (exposed.length > 0) {
+    await git(copy, ['--literal-pathspecs', 'rm', '-r', '--quiet', '--', ...exposed]);
     // The history holds them too.
-    for (const path of [...exposed, join(copy, '.git')]) rmSync(path, { recursive: true, force: true });
+    rmSync(join(copy, '.git'), { recursive: true });
     await commitAll(copy, 'Start');
   }
   const { setup } = task;

@@ -8,7 +8,6 @@ import type { Campaign } from '../../experiment/one-run.ts';
 import { ledgerFor, makeResultsFolder, prepare } from '../../experiment/prepare.ts';
 import { planOf, planPage, type RunPlan } from '../../features/ab/plan-page.ts';
 import { pauseLine, progressPage, runLine } from '../../features/ab/progress.ts';
-import { loadScreens } from '../../render/load-screens.ts';
 import { printable } from '../../render/printable.ts';
 import { confirm } from '../../setup/confirm.ts';
 import { makePlan } from '../../setup/make-plan.ts';
@@ -16,7 +15,7 @@ import { packagePath } from '../../setup/package-path.ts';
 import { openUsd, printAnswer } from '../experiment-answer.ts';
 import { onSite } from '../experiment-site.ts';
 import type { ReplayFlags } from '../flags.ts';
-import { printResult, usesColour } from '../print.ts';
+import { printPage, printResult, usesColour } from '../print.ts';
 
 type RunFlags = ReplayFlags & { out: string; claude: string; jobs: number; dryRun?: boolean };
 
@@ -70,7 +69,7 @@ async function agreed(shown: RunPlan, flags: RunFlags, screen: NodeJS.WriteStrea
   }
   // A reader that closes the pipe ends us, and that must not look like a finished campaign.
   process.exitCode = EXIT_UNFINISHED;
-  screen.write((await loadScreens()).renderScreen(planPage(shown), screen.columns || 80, usesColour()));
+  await printPage(planPage(shown), screen);
   screen.write('\n');
   if (flags.yes || (await confirm(' Run it?'))) return true;
   screen.write(' Nothing was spent.\n');

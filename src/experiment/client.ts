@@ -39,7 +39,7 @@ export async function converse(
   prompts: string[],
   { log, opening }: { log?: string; opening?: object },
 ): Promise<Conversation> {
-  const [child, exit] = place.start('client', program, [...PROTOCOL, ...args], options);
+  const [child, exit] = place.start(opening ? 'probe' : 'client', program, [...PROTOCOL, ...args], options);
   const [stream, input, events] = [new ClientStream(), ndjson.stringify(), ndjson.parse({ strict: false })];
   // The log is a convenience: with the disk full, the run's cost is still known from the events.
   const copy = log === undefined ? undefined : createWriteStream(log).on('error', () => {});

@@ -3,7 +3,7 @@ import type { Assessment } from '../advice/assess.ts';
 import { recommend } from '../advice/recommend.ts';
 import { settingsOf } from '../advice/steps.ts';
 import { model } from '../policies/model.ts';
-import { modelMeant } from '../policies/models.ts';
+import { modelMeant, mostUsed } from '../policies/models.ts';
 import { type PolicyPart, parsePolicy } from '../policies/parse-policy.ts';
 import { familyOf } from '../session/model.ts';
 import type { Arm } from './arm.ts';
@@ -18,11 +18,38 @@ export async function armsFromReport(assessment: Assessment): Promise<UnnamedArm
   const yourCalls = settings.filter(({ status, savingUsd }) => status === 'your-call' && savingUsd > 0);
   return [
     ...(recommendation.policy === null ? [] : [{ policy: recommendation.policy }]),
-    ...yourCalls.map(({ policy }) => {
-      const chosen = settingsOf(parsePolicy(policy).parts).model;
-      return typeof chosen === 'string' ? { model: chosen } : { policy };
+    ...yourCalls.flatMap(({ policy }): UnnamedArm[] => {
+      const { model: chosen, fastMode } = settingsOf(parsePolicy(policy).parts);
+      // The speed changes the price and not the work, and every other arm would have to pay for it.
+      return fastMode === undefined ? [typeof chosen === 'string' ? { model: chosen } : { policy }] : [];
     }),
   ];
+}
+
+/**
+ * What the user picks by hand, which no run inherits. Without it, an arm that steps down to the user's default would be
+ * the same as the control. The control and the other arms need it.
+ */
+export function pickedByHand(arms: Arm[], defaultModel: string, assessment: Assessment | undefined): UnnamedArm {
+  const priceOf = (name: string): number => assessment?.history.prices.standardCard(name).base.input ?? 0;
+  const used = mostUsed(assessment?.pricer.facts.modelTokens.main ?? {});
+  const dearer = used.find(
+    (name) => familyOf(name) !== familyOf(defaultModel) && priceOf(name) > priceOf(defaultModel),
+  );
+  const stepsToDefault = arms.some((arm) => arm.model !== undefined && modelMeant(arm.model) === defaultModel);
+  return {
+    ...(stepsToDefault && dearer && { model: dearer }),
+    ...(arms.some(({ settings }) => settings.fastMode === false) && { settings: { fastMode: true } }),
+  };
+}
+
+/** An arm's entry, with what is picked by hand wherever the arm does not choose for itself. */
+export function onTopOf(picked: UnnamedArm, { entry, model: own, settings }: Arm): ArmEntry {
+  return {
+    ...entry,
+    model: entry.model ?? (own ? undefined : picked.model),
+    settings: 'fastMode' in settings ? undefined : picked.settings,
+  };
 }
 
 /** Short names, each of its own, after that of the control. */

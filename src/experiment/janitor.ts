@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
+import { onStopSignal } from '../base/signals.ts';
 import { errorText, UsageError } from '../base/usage-error.ts';
 import { takeOutOfHistory } from './client-files.ts';
 import { GRACE_MS, killGroup, killStrays, signal } from './processes.ts';
@@ -64,6 +65,8 @@ export async function standBy(ledger: string | undefined): Promise<void> {
     process.send?.(taken ? `another ab run is writing to ${ledger}.` : errorText(error), () => process.disconnect());
     return;
   }
+  // A kill that is sent to all of us must not end the one that cleans up.
+  onStopSignal(() => {});
   process.send?.('ready', () => {});
   await alone;
   await Promise.allSettled([...watched.values()].map(cleanUp));

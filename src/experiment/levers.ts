@@ -52,12 +52,12 @@ const LEVERS: Record<string, { label: string; sign: Sign; key?: RegExp }> = {
     sign: unlikeControl('subagent-model:'),
     key: /^env\.CLAUDE_CODE_SUBAGENT_MODEL/,
   },
-  fast: { label: 'its speed', sign: either('fast'), key: /^fastMode$/ },
+  fast: { label: 'its speed', sign: either('fast') },
 };
 /** A setting that leaves no sign which we know. */
 const UNSEEN = 'settings';
-/** The proof shows what these come to. */
-const PROVED_KEYS = /(^|\.)(autoCompactWindow|effortLevel)$|^env\.CLAUDE_CODE_AUTO_COMPACT_WINDOW$/;
+/** For these, what counts is what they come to, and not how they are written. */
+const PROVED_KEYS = /(^|\.)(autoCompactWindow|effortLevel|fastMode)$|^env\.CLAUDE_CODE_AUTO_COMPACT_WINDOW$/;
 
 export function leversOf([arm, proof]: [Arm, Proof], [control, controlProof]: [Arm, Proof]): string[] {
   const differs = {
@@ -67,6 +67,7 @@ export function leversOf([arm, proof]: [Arm, Proof], [control, controlProof]: [A
     model: proof.model !== controlProof.model,
     effort: proof.effort !== controlProof.effort && arm.effort !== control.effort,
     window: proof.window !== controlProof.window,
+    fast: (arm.settings.fastMode === true) !== (control.settings.fastMode === true),
     tools: proof.model === controlProof.model && !isDeepStrictEqual(proof.tools, controlProof.tools),
   };
   const ofSettings = [arm, control]

@@ -94,14 +94,24 @@ export async function recoverRun(campaign: Campaign, run: Run): Promise<void> {
     killStrays(place.root);
     const ended = run.ended ?? (await endingOnDisk(campaign, run, task.prompts.length));
     if (!run.ended) ledger.append(ended);
-    const hasWork = survived || existsSync(diff);
-    if (!survived && hasWork && !isLost(ended)) {
-      await prepareCopy(place, task, commitFor(kit, task));
-      if (statSync(diff).size > 0) await git(place.copy, ['apply', '--whitespace=nowarn', diff]);
-    }
+    const hasWork = survived || (!isLost(ended) && (await rebuild(place, task, commitFor(kit, task), diff)));
     await putAway(campaign, run, hasWork ? task : undefined, place);
   } finally {
     place.close();
+  }
+}
+
+/** Whether a run's work could be made again from its diff. */
+async function rebuild(place: Workplace, task: Task, commit: string, diff: string): Promise<boolean> {
+  if (!existsSync(diff)) return false;
+  await prepareCopy(place, task, commit);
+  try {
+    if (statSync(diff).size > 0) await git(place.copy, ['apply', '--whitespace=nowarn', diff]);
+    return true;
+  } catch {
+    place.site.stop.throwIfAborted();
+    checkRoom(place.root);
+    return false;
   }
 }
 

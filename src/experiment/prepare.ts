@@ -72,7 +72,7 @@ export async function prepare(
       effort: proof.effort,
       window: proof.window,
       policy: arm.parts.length > 0 ? choiceOf(arm.parts).name : null,
-      step: stepFor(arm),
+      step: stepFor(arm, arms[0] as Arm),
       byHand: (arm.entry.settings ?? arm.entry.claudeMd) !== undefined,
       levers: leversOf([arm, proof], proved[0] as [Arm, Proof]),
     })),

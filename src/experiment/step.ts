@@ -1,11 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { stepByHand } from '../advice/steps.ts';
 import { choiceOf } from '../policies/parse-policy.ts';
 import { quoteWord } from '../shell/quote.ts';
 import type { Arm } from './arm.ts';
+import type { ArmEntry } from './experiment-file.ts';
 
 /** What makes an arm the user's own: the `apply` command, and a line for each thing that it cannot do. */
-export function stepFor({ parts, entry }: Arm): string {
-  const { model, effort, settings, claudeMd } = entry;
+export function stepFor({ parts, entry }: Arm, control: Arm): string {
+  const own = Object.entries(entry).filter(
+    ([key, value]) => !isDeepStrictEqual(value, control.entry[key as keyof ArmEntry]),
+  );
+  const { model, effort, settings, claudeMd }: Partial<ArmEntry> = Object.fromEntries(own);
   const applied = parts.filter((part) => !stepByHand(part));
   const names = [
     applied.length > 0 && choiceOf(applied).name,

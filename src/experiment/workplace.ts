@@ -23,7 +23,11 @@ export interface Exit {
   timedOut: boolean;
 }
 
+/** What a program is there for. A probe is a client that is only asked what it loaded. */
+type Role = 'setup' | 'client' | 'probe' | 'check';
+
 const PREFIX = 'hookreplay-ab-';
+const PROBE_TIMEOUT_MS = 120_000;
 const TAIL_LINES = 8;
 
 export class Workplace {
@@ -49,8 +53,9 @@ export class Workplace {
   }
 
   /** Starts a program in the copy. At the timeout or a stop it gets SIGINT, after which the client still reports its cost. */
-  start(role: string, program: string, args: string[], options: SpawnOptions): [ChildProcess, Promise<Exit>] {
-    const { stop, timeoutMs } = this.site;
+  start(role: Role, program: string, args: string[], options: SpawnOptions): [ChildProcess, Promise<Exit>] {
+    const { stop } = this.site;
+    const timeoutMs = role === 'probe' ? PROBE_TIMEOUT_MS : this.site.timeoutMs;
     stop.throwIfAborted();
     const child = spawn(program, args, {
       cwd: this.copy,

@@ -2,6 +2,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { errorText, UsageError } from '../base/usage-error.ts';
+import { choiceOf, type PolicyPart } from '../policies/parse-policy.ts';
 import { putFiles } from './copy.ts';
 import type { ExperimentFile } from './experiment-file.ts';
 import type { DraftedTask } from './from-commits.ts';
@@ -20,8 +21,22 @@ export function refuseExisting(...paths: string[]): void {
 }
 
 /** A path as the file holds it, which starts at the file's folder. */
-export function fromFile(file: string, path: string): string {
+function fromFile(file: string, path: string): string {
   return relative(dirname(file), path).split(sep).join('/') || '.';
+}
+
+/** The policy with its paths as the file holds them. */
+export function policyFrom(file: string, parts: PolicyPart[]): string {
+  const moved = (path: string): string => fromFile(file, path).replace(/^(?!\.\.?(\/|$))/, './');
+  return choiceOf(
+    parts.map((part) =>
+      part.kind === 'hook'
+        ? { ...part, path: moved(part.path) }
+        : 'path' in part
+          ? { ...part, name: moved(part.path) }
+          : part,
+    ),
+  ).name;
 }
 
 /** With no `repo`, the starter's is made. */

@@ -93,6 +93,13 @@ test("with no task it leaves one blank, and with no arms it takes the report's r
   expect(draft.arms.at(-1).predictedChange).toBeCloseTo(-row.savingUsd / report.baseline.costUsd, 9);
 });
 
+test('a step down to the default model is set against the model that was picked by hand', async () => {
+  const cwd = scratch();
+  const history = new Script().turn([], { model: 'claude-fable-5-2' }).file();
+  await json(['ab', 'init', history, '--model', 'opus', '--effort', 'low'], { cwd });
+  expect(fileIn(cwd).arms.map(({ model }) => model)).toEqual(['claude-fable-5-2', 'opus', 'claude-fable-5-2']);
+});
+
 test.each([
   [['--from-commits', '2'], '--check'],
   [['--model', 'sonet'], '--model: "sonet"'],

@@ -97,11 +97,8 @@ export function lab(experiment = {}, script = {}) {
 /** A process that nobody has waited for still has its id. */
 export function isRunning(pid) {
   try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' })
-      .trim()
-      .startsWith('Z');
-  } catch (error) {
-    if (error.code === 'ENOENT') throw error;
+    return process.kill(pid, 0) && !(existsSync('/proc') && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')));
+  } catch {
     return false;
   }
 }

@@ -73,7 +73,7 @@ describe('the file', () => {
 
   test('the step has a command for what apply can do, and a line for the rest', async () => {
     const { arms } = await load(armWith({ policy: 'output-limit+steering', model: 'sonnet', effort: 'low' }));
-    expect(stepFor(arms[1]).split('\n')).toEqual([
+    expect(stepFor(arms[1], arms[0]).split('\n')).toEqual([
       'hookreplay apply --policy output-limit+model:to=sonnet+effort:level=low',
       expect.stringMatching(/^Add ".*" to CLAUDE\.md$/),
     ]);

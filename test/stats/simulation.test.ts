@@ -1,4 +1,4 @@
-// Seeded campaigns whose truth is known. With FUZZ_RUNS=2000 each case has 20,000 of them, and prints its figure.
+// Seeded campaigns whose truth is known. With FUZZ_RUNS=1000 each case has 10,000 of them, and prints its figure.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { slotsLeft } from '../../src/experiment/campaign.ts';

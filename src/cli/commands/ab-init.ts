@@ -3,7 +3,14 @@ import { join } from 'node:path';
 import type { Assessment } from '../../advice/assess.ts';
 import { errorText, UsageError } from '../../base/usage-error.ts';
 import { type Arm, resolveArm } from '../../experiment/arm.ts';
-import { armsFromReport, nameArms, predictFromHistory, type UnnamedArm } from '../../experiment/draft-arms.ts';
+import {
+  armsFromReport,
+  nameArms,
+  onTopOf,
+  pickedByHand,
+  predictFromHistory,
+  type UnnamedArm,
+} from '../../experiment/draft-arms.ts';
 import { EFFORTS, inField } from '../../experiment/experiment-file.ts';
 import { type Drafted, draftFromCommits } from '../../experiment/from-commits.ts';
 import { repositoryOf } from '../../experiment/git.ts';
@@ -11,11 +18,13 @@ import { OVERSHOOT } from '../../experiment/load-experiment.ts';
 import type { Prediction } from '../../experiment/predict.ts';
 import { sizeUp, taskCostIn } from '../../experiment/sizing.ts';
 import { STARTER_TASK } from '../../experiment/starter.ts';
-import { besideFile, fromFile, refuseExisting, writeDraft } from '../../experiment/write-draft.ts';
+import { besideFile, policyFrom, refuseExisting, writeDraft } from '../../experiment/write-draft.ts';
 import { type Draft, initPage } from '../../features/ab/init-page.ts';
-import { choiceOf, type PolicyPart } from '../../policies/parse-policy.ts';
+import { readUserSettings } from '../../policies/in-place.ts';
+import { chosenModel, DEFAULT_MODEL, modelMeant } from '../../policies/models.ts';
 import { makePlan } from '../../setup/make-plan.ts';
 import { planReport } from '../../setup/plan-report.ts';
+import { userSettingsFile } from '../../setup/user-settings.ts';
 import { quoteWord } from '../../shell/quote.ts';
 import { assessHistory } from '../assess-history.ts';
 import { onSite } from '../experiment-site.ts';
@@ -89,9 +98,14 @@ export async function run(paths: string[], flags: InitFlags): Promise<void> {
   const usualCapUsd = Math.ceil(sizing.runCostUsd * CAP_IN_RUNS);
   const budgetUsd = flags.budget ?? Math.ceil(2 * sizing.likelyUsd + usualCapUsd * (1 + OVERSHOOT));
   const runBudgetUsd = Math.min(usualCapUsd, budgetUsd / 2);
-  const entries = arms.map(({ entry, parts }) => ({ ...entry, policy: entry.policy && policyFrom(file, parts) }));
+  const defaultModel = modelMeant(chosenModel(readUserSettings(userSettingsFile(), process.env)) ?? DEFAULT_MODEL);
+  const picked = pickedByHand(arms, defaultModel, assessment);
+  const entries = arms.map((arm) => ({
+    ...onTopOf(picked, arm),
+    policy: arm.entry.policy && policyFrom(file, arm.parts),
+  }));
   const limits = { runs: flags.runs, budgetUsd, runBudgetUsd, timeoutMinutes: TIMEOUT_MINUTES };
-  await writeDraft(file, repo, tasks, { ...limits, arms: [{ name: 'control' }, ...entries] });
+  await writeDraft(file, repo, tasks, { ...limits, arms: [{ name: 'control', ...picked }, ...entries] });
 
   const armFlags = (['policy', 'model', 'effort'] as const).flatMap((key) =>
     (flags[key] ?? []).flatMap((value) => [`--${key}`, quoteWord(value)]),
@@ -100,6 +114,7 @@ export async function run(paths: string[], flags: InitFlags): Promise<void> {
     path: file,
     tasksFrom,
     armsFrom,
+    controlModel: picked.model ?? defaultModel,
     tasks: tasks.map(({ name }) => name),
     dropped,
     runs: flags.runs,
@@ -159,18 +174,4 @@ async function tasksFor(flags: InitFlags, repo: string | undefined): Promise<Dra
       ? `No commit makes a task, so nothing was written. Of the ${drafted.dropped.length} tried, the latest is ${first.commit}: ${first.why}.\n${first.output}\nA fresh copy has only what is committed. If the check needs more, give --setup.`
       : 'No recent commit changed both code and tests, so nothing was written. Give --prompt, or try --starter.',
   );
-}
-
-/** The policy with its paths as the file holds them. */
-function policyFrom(file: string, parts: PolicyPart[]): string {
-  const moved = (path: string): string => fromFile(file, path).replace(/^(?!\.\.?(\/|$))/, './');
-  return choiceOf(
-    parts.map((part) =>
-      part.kind === 'hook'
-        ? { ...part, path: moved(part.path) }
-        : 'path' in part
-          ? { ...part, name: moved(part.path) }
-          : part,
-    ),
-  ).name;
 }

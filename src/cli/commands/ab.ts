@@ -39,7 +39,7 @@ async function judgeByHand(flags: ReplayFlags & { control: string[]; treatment: 
   const plan = await makePlan(flags, []);
   const warnings = new Warnings();
   const runsIn = async (path: string): Promise<SessionSummary[]> => {
-    const history = await readHistory(await findTranscripts([path], flags, true), plan);
+    const history = await readHistory(await findTranscripts([path], flags, true), plan, { withCommands: false });
     warnings.merge(history.warnings.list());
     return summariseSessions(history);
   };

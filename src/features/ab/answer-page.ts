@@ -1,6 +1,6 @@
 import type { Answer, ArmAnswer } from '../../experiment/answer.ts';
 import type { Acted } from '../../experiment/levers.ts';
-import { axis, rangeBar, stripPlot } from '../../render/drawings.ts';
+import { axis, stripPlot } from '../../render/drawings.ts';
 import { count, counted, duration, percent, signedPercent, usd } from '../../render/format.ts';
 import {
   dim,
@@ -19,6 +19,8 @@ import { commandLine } from './command-line.ts';
 import { heldBackText, intervalText, passFallText } from './verdict-words.ts';
 
 const STATUS = { complete: 'complete', budget: 'ended by its budget', stopped: 'not finished' };
+const TERMS =
+  'An arm is one way to set up Claude Code, and each is compared with the first, the control, on the same tasks. A run passes when its task’s check does. Replay predicts from the control’s transcripts alone.';
 const NONE = dim('–');
 
 export function answerPage(answer: Answer): Page {
@@ -63,6 +65,7 @@ export function answerHtmlPage(answer: Answer): Page {
   return [
     ...answerPage(answer),
     runs.length > 0 && table(columns, [...rows, { cells: ['', '', axis(usd(min), usd(max))] }]),
+    line(TERMS, 'small'),
   ];
 }
 
@@ -111,28 +114,14 @@ function armsTable(arms: ArmAnswer[]): Page[number] {
 }
 
 function changesTable(arms: ArmAnswer[]): Page[number] {
-  // The bar shows savings to the right, as on every other screen.
-  const ends = arms.flatMap(({ change }) => [-(change?.low ?? 0), -(change?.high ?? 0)]);
-  const [min, max] = [Math.min(...ends), Math.max(...ends)];
   return table(
-    [
-      { title: 'Change in cost', cut: 'end' },
-      ...['Measured', '95% interval', 'Predicted'].map(right),
-      { title: 'Dearer, cheaper', drawingWidth: 30, optional: true },
-    ],
+    [{ title: 'Change in cost', cut: 'end' }, ...['Measured', '95% interval', 'Predicted by replay'].map(right)],
     arms.map(({ name, change, predictedChange }) => ({
       cells: [
         name,
         change ? strong(signedPercent(change.estimate)) : NONE,
         change ? intervalText(change) : NONE,
         predictedChange === null ? NONE : signedPercent(predictedChange),
-        change?.low != null && change.high !== null
-          ? rangeBar(-change.high, -change.low, min, max, {
-              expected: -change.estimate,
-              from: signedPercent(change.high),
-              to: signedPercent(change.low),
-            })
-          : '',
       ],
     })),
   );

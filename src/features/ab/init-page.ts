@@ -8,6 +8,7 @@ export interface Draft extends Sizing {
   path: string;
   tasksFrom: 'commits' | 'starter' | 'flags' | 'blank';
   armsFrom: 'flags' | 'report' | 'default';
+  controlModel: string;
   tasks: string[];
   dropped: Drafted['dropped'];
   runs: number;
@@ -20,6 +21,7 @@ export interface Draft extends Sizing {
 }
 
 const LABEL_WIDTH = 10;
+const ARMS_FROM = { flags: 'Those that you named', report: 'From the report', default: 'The usual first tries' };
 
 export function initPage(draft: Draft): Page {
   const { tasks, arms, runs, smallestChange, tasksFrom } = draft;
@@ -37,13 +39,7 @@ export function initPage(draft: Draft): Page {
     GAP,
     row('Wrote', draft.path),
     row('Tasks', tasksText(draft)),
-    draft.armsFrom !== 'flags' &&
-      row(
-        'Arms',
-        draft.armsFrom === 'report'
-          ? 'From the report on your history'
-          : 'The usual first tries, since no history suggests any',
-      ),
+    row('Arms', `${ARMS_FROM[draft.armsFrom]}, each against a control on ${draft.controlModel}`),
     row('Likely', [
       strong(`About ${money(draft.likelyUsd)}`),
       `, at ${usd(draft.runCostUsd)} a run, ${basis}. The budget is ${money(draft.budgetUsd)}.`,
@@ -101,6 +97,6 @@ function adviceOn({ advice, runsNeeded, whyNotPredicted }: ArmSize, { runs, like
   const needs =
     runsNeeded === null
       ? 'no number of runs would show it'
-      : `it would take about ${count(runsNeeded)} runs a task (${money((likelyUsd * runsNeeded) / runs)})`;
+      : `it would take about ${count(runsNeeded)} runs a task, ${money((likelyUsd * runsNeeded) / runs)} in all`;
   return [toned('warn', advice === 'more-runs' ? 'Not at this size' : 'Do not bother'), `: ${needs}`];
 }

@@ -13,6 +13,8 @@ export interface RunPlan {
   runBudgetUsd: number;
   /** The most that this command can still spend. */
   maxUsd: number;
+  /** The same if no run is lost. */
+  maxWithoutLossUsd: number;
   runs: number;
   runsLeft: number;
   tasks: Head['tasks'];
@@ -31,15 +33,18 @@ export function planOf(
   spentUsd: number,
 ): RunPlan {
   const { budgetUsd, runBudgetUsd, permissionMode, allowedTools } = experiment;
+  const [runUsd, runsLeft] = [allowanceUsd(experiment, made), slotsLeft(experiment, made).length];
+  // A run that is lost is made again, so only the budget is a sure limit.
+  const maxUsd = spentUsd + runUsd > budgetUsd + 1e-9 ? 0 : budgetUsd - spentUsd;
   return {
     status: null,
     spentUsd,
     budgetUsd,
     runBudgetUsd,
-    // A run that is lost is made again, so only the budget is a sure limit.
-    maxUsd: spentUsd + allowanceUsd(experiment, made) > budgetUsd + 1e-9 ? 0 : budgetUsd - spentUsd,
+    maxUsd,
+    maxWithoutLossUsd: Math.min(maxUsd, runsLeft * runUsd),
     runs,
-    runsLeft: slotsLeft(experiment, made).length,
+    runsLeft,
     tasks,
     arms: arms.map(({ name, model, effort, window, levers }, at) => {
       return { name, model, effort, window, levers, policy: experiment.arms[at]?.entry.policy ?? null };
@@ -55,6 +60,8 @@ export function planPage(plan: RunPlan): Page {
   const all = runs * tasks.length * arms.length;
   const row = (label: string, text: Parameters<typeof labelled>[1]): Page[number] => labelled(label, text, LABEL_WIDTH);
   const same = arms.slice(1).filter(({ levers }) => levers.length === 0);
+  const withoutLoss =
+    plan.maxWithoutLossUsd < maxUsd ? `, or ${usd(plan.maxWithoutLossUsd)} if no run has to be redone` : '';
   const also = plan.allowedTools.length > 0 ? `, and ${plan.allowedTools.join(', ')}` : '';
   return [
     {
@@ -82,7 +89,10 @@ export function planPage(plan: RunPlan): Page {
       })),
     ),
     GAP,
-    row('Tasks', tasks.map(({ name, commit }) => `${name} (at ${commit.slice(0, 7)})`).join(', ')),
+    row('Tasks', [
+      tasks.map(({ name, commit }) => `${name} (at ${commit.slice(0, 7)})`).join(', '),
+      '. Only what is committed is copied.',
+    ]),
     row('Proved', 'Each arm loads what it should, and each check fails before the work.'),
     row(
       'Allowed',
@@ -99,7 +109,7 @@ export function planPage(plan: RunPlan): Page {
     spentUsd > 0 && row('Resuming', `${counted(runsLeft, 'run')} left, and ${usd(spentUsd)} spent`),
     row('At most', [
       strong(usd(maxUsd)),
-      `${spentUsd > 0 ? ' more' : ''}. A run is stopped once it has passed ${usd(plan.runBudgetUsd)}.`,
+      `${spentUsd > 0 ? ' more' : ''}${withoutLoss}. A run is stopped once it has passed ${usd(plan.runBudgetUsd)}.`,
     ]),
     GAP,
     ...same.map(({ name }) => line(toned('warn', `${name} is the same as the control, so it can get no verdict.`))),

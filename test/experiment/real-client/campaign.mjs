@@ -2,7 +2,16 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -256,6 +265,22 @@ await step("a conversation is billed once, across /clear, with its hook's own mo
     [since, -1].map((at) => JSON.stringify(model.answered.at(at)).includes('THE_ARMS_LINE')),
     [false, true],
   );
+  near(spentUsd, billedUsd(since));
+});
+
+await step('a full disk loses no paid run', async () => {
+  const [since, disk] = [model.answered.length, join(work, 'small')];
+  mkdirSync(disk);
+  execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=2m', 'small', disk]);
+  intercept = () => assert.throws(() => writeFileSync(join(disk, 'filler'), Buffer.alloc(3e6, 1)), /ENOSPC/);
+  const small = { arms: arms(MAIN.arms[3]) };
+  const stopped = await campaign('small', small, '--yes');
+  assert.deepEqual([stopped.status, /disk|space/.test(stopped.stderr), endingsOf('small')], [3, true, ['completed']]);
+
+  intercept = () => undefined;
+  rmSync(join(disk, 'filler'));
+  const { status, lostRuns, spentUsd, arms: found } = await answerOf(campaign('small', small, '--yes'));
+  assert.deepEqual([status, lostRuns, found[0].passed, endingsOf('small').length], ['complete', 0, 1, 2]);
   near(spentUsd, billedUsd(since));
 });
 

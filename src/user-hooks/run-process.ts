@@ -20,7 +20,7 @@ export interface Invocation {
   timeoutMs: number;
   /** What it can read from the file descriptors from 3 on. */
   inputs?: Buffer[];
-  /** Ends the wait early, as a success, when the first thing printed fits. */
+  /** Ends the wait early, as a success, when the first thing printed fits. The rest is dropped. */
   doneAt?: RegExp;
 }
 
@@ -86,7 +86,10 @@ export function runProcess({
         output[name].push(chunk);
         outputBytes += chunk.length;
         if (outputBytes > MAX_OUTPUT_BYTES) finish(undefined, false, 'printed more than 64 MB');
-        if (name === 'stdout' && output.stdout.length === 1 && doneAt?.test(chunk.toString())) finish(0, false);
+        const [last] = (name === 'stdout' && output.stdout.length === 1 && doneAt?.exec(chunk.toString())) || [];
+        if (last === undefined) return;
+        output.stdout = [Buffer.from(last)];
+        finish(0, false);
       });
     }
     child.on('error', (error) => finish(undefined, false, error.message));

@@ -36,7 +36,7 @@ export interface Fired {
 }
 
 /** With this first line a hook moves to the background, and the client does not wait for it. */
-const GOES_ASYNC = /^\{\s*"async"\s*:\s*true\b[^\n]*\}\s*$/;
+const GOES_ASYNC = /^\{\s*"async"\s*:\s*true\b[^\n]*\}[ \r]*(\n|$)/;
 
 /** Runs hooks for one session, and keeps count. */
 export class SessionHooks {

@@ -110,10 +110,11 @@ test('a timeout denies under onFailure: block', async () => {
 });
 
 test('a hook that moves itself to the background is not waited for', async () => {
-  const settings = settingsFile({ PreToolUse: `echo '{"async": true}'; sleep 600` });
+  const settings = settingsFile({ PreToolUse: `printf '{"async": true}\\n{"later": 1}'; sleep 600` });
   expect((await replay(sessionOf(bash('ls')), [settings])).policies[0].health).toMatchObject({
     runs: 1,
     timeouts: 0,
     crashes: 0,
+    rejected: 0,
   });
 });

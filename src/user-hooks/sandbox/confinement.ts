@@ -35,7 +35,7 @@ export interface Enclosure {
   restore(text: string): string;
 }
 
-const SYSTEM = /^\/($|(usr|s?bin|lib\w*|etc|nix|snap|dev|proc|sys|System|opt\/homebrew)(\/|$))/;
+const SYSTEM = /^\/($|(usr|s?bin|lib\w*|etc|nix|snap|proc|sys|System|opt\/homebrew)(\/|$))/;
 const IN_TMP = /(?<![\w./-])\/tmp\/[^\s/:"'`;|&<>()$\\]+/g;
 
 /** `files` are the settings that were read, and `projects` the folders that they belong to. */

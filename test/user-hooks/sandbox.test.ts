@@ -150,13 +150,24 @@ describe.runIf(confines)('in the sandbox', () => {
     expect(readdirSync(real)).toEqual([]);
   });
 
-  test.runIf(process.platform === 'linux')('a timeout ends even what left the process group', async () => {
-    const nap = `600.${process.pid}`;
-    await replay(oneCall(), [settingsFile({ PreToolUse: { command: `setsid sleep ${nap} & wait`, timeout: 0.5 } })]);
-    const isNap = (pid) => spawnSync('grep', ['-qs', nap, `/proc/${pid}/cmdline`]).status === 0;
-    const sleepers = () =>
-      spawnSync('sh', ['-c', 'grep -lx sleep /proc/[0-9]*/comm']).stdout.toString().match(/\d+/g) ?? [];
-    await vi.waitUntil(() => !sleepers().some(isNap), { timeout: 30_000 });
+  test.runIf(process.platform === 'linux').each(['a timeout', 'our own death'])(
+    '%s ends even what left the process group',
+    async (cause) => {
+      const nap = `600.${process.pid}${cause.length}`;
+      const napping = () => spawnSync('sh', ['-c', `grep -lszx ${nap} /proc/[0-9]*/cmdline`]).stdout.length > 0;
+      const settings = settingsFile({
+        PreToolUse: { command: `setsid sleep ${nap} & wait`, timeout: cause === 'a timeout' ? 2 : 600 },
+      });
+      const child = start([oneCall(), '--policy', settings], { env: { TMPDIR: scratch() } });
+      await vi.waitUntil(napping, { timeout: 30_000 });
+      if (cause !== 'a timeout') child.kill('SIGKILL');
+      await vi.waitUntil(() => !napping(), { timeout: 30_000 });
+    },
+  );
+
+  test('what a hook prints through a process of its own still arrives', async () => {
+    const hook = scratchFile('h.bash', 'exec > >(sleep 0.05; cat); echo late');
+    expect(await printedBy(hook, oneCall())).toBe('late\n');
   });
 });
 

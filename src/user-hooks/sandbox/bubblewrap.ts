@@ -23,7 +23,9 @@ export const BUBBLEWRAP: Backend = {
   open(confinement, writable, store) {
     const program = this.find() ?? '';
     const filter = noConnections();
-    const options = [...BASE, ...mounts(confinement, writable, store), ...(filter ? ['--seccomp', '4'] : [])];
+    // This ends a hook when we are killed, but also ends what a hook started as soon as it exits.
+    const tied = confinement.lingers ? [] : ['--die-with-parent'];
+    const options = [...BASE, ...tied, ...mounts(confinement, writable, store), ...(filter ? ['--seccomp', '4'] : [])];
     return {
       wrap({ argv, env, ...rest }) {
         // The hook's variables must not act on bwrap itself, as LD_PRELOAD would, nor show in the list of processes.

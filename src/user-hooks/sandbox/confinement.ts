@@ -17,6 +17,8 @@ export interface Confinement {
   secret: string[];
   /** The entries of the real /tmp that they need. */
   inTmp: string[];
+  /** They start something that may still print after they have ended, as `exec > >(tee log)` does. */
+  lingers?: boolean;
 }
 
 /** One operating system's sandbox. */
@@ -36,6 +38,7 @@ export interface Enclosure {
 }
 
 const SYSTEM = /^\/($|(usr|s?bin|lib\w*|etc|nix|snap|proc|sys|System|opt\/homebrew)(\/|$))/;
+const LINGERS = />\(|[^&]& *$/m;
 const IN_TMP = /(?<![\w./-])\/tmp\/[^\s/:"'`;|&<>()$\\]+/g;
 
 /** `files` are the settings that were read, and `projects` the folders that they belong to. */
@@ -85,7 +88,7 @@ export function planConfinement(
   const inTmp = [...new Set([...tops, ...([...given, ...mentioned].join('\n').match(IN_TMP) ?? [])])].filter(
     existsSync,
   );
-  return { own, secret, inTmp };
+  return { own, secret, inTmp, lingers: code.some(({ text }) => LINGERS.test(text)) };
 }
 
 /** Scripts in a project's `.claude/hooks` often write to `../logs`. */

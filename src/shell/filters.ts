@@ -27,7 +27,17 @@ const PACKERS = ['gzip', 'gunzip', 'bzip2', 'bunzip2', 'xz', 'unxz', 'zstd', 'un
 const QUERIES = ['jq', 'gojq', 'yq'];
 
 /** Every filter that its name alone may give away. */
-export const FILTERS: string[] = [...PASSES_ALL.keys(), ...UNPACKERS, ...PACKERS, ...QUERIES, 'cut', 'dd', 'xmllint'];
+export const FILTERS: string[] = [
+  ...PASSES_ALL.keys(),
+  ...UNPACKERS,
+  ...PACKERS,
+  ...QUERIES,
+  'cut',
+  'dd',
+  'xmllint',
+  'unzip',
+  'tar',
+];
 
 // The whole document or one branch of it. A field of every item, as in `.[].name`, is a search.
 const BRANCH = /^(?:\.[\w-]*|\."[^"]*"|\[[\d:]+\])+(?:\[\])?$/;
@@ -58,12 +68,25 @@ export function asFilter(program: string, args: Argument[]): Reader | undefined 
   }
   if (program === 'xmllint' && args[0]?.value === '--format' && args.length === 2)
     return filter(args.slice(1), 'layout');
-  if (program.startsWith('python') && args[0]?.value === '-m' && args[1]?.value === 'json.tool') {
-    const { rest } = parseOptions(args.slice(2), ['--indent']);
-    // A second operand is where it writes.
-    return rest.length < 2 ? filter(rest, 'layout') : undefined;
-  }
-  return undefined;
+  if (program === 'dos2unix' || program === 'colrm')
+    return args.every(({ value }) => /^\d+$/.test(value)) ? filter([], 'lines') : undefined;
+  if (program === 'unzip' || program === 'tar') return fromArchive(program, args);
+  if (program === 'diff' && args.at(-2)?.value === '/dev/null') return filter(args.slice(-1), 'layout');
+  if (program === 'cp' && args.at(-1)?.value === '/dev/stdout') return filter(args.slice(-2, -1), 'lines');
+  return program.startsWith('python') ? jsonTool(args) : undefined;
+}
+
+function jsonTool(args: Argument[]): Reader | undefined {
+  const parsed = parseOptions(args, ['-m', '--indent']);
+  // A second operand is where it writes.
+  return optionValue(parsed, '-m') === 'json.tool' && parsed.rest.length < 2
+    ? filter(parsed.rest, 'layout')
+    : undefined;
+}
+
+function fromArchive(program: string, [first]: Argument[]): Reader | undefined {
+  const prints = (program === 'tar' ? /^-?(?=\w*x)\w*O/ : /^-\w*[pc]/).test(first?.value ?? '');
+  return prints ? filter([RUN_TIME_FILE], 'layout') : undefined;
 }
 
 function filter(files: Argument[], alters: Alters, range: Range = WHOLE): Reader {
@@ -79,12 +102,8 @@ function cut(args: Argument[]): Reader | undefined {
 
 /** `grep -v` prints all but the lines that it names. */
 function allBut(args: Argument[]): Reader | undefined {
-  // Nearly all are searches, which their leading options show.
-  const leading = args.slice(
-    0,
-    args.findIndex(({ value }) => !/^-\S+$/.test(value)),
-  );
-  if (!leading.some(({ value }) => /^(-[A-Za-z]*v|--invert-match)/.test(value))) return undefined;
+  // Nearly all are searches, which need no look at their options.
+  if (!args.some(({ value }) => /^(-[A-Za-z]*v|--invert-match)/.test(value))) return undefined;
   const parsed = parseOptions(args, ['-e', '-f', '-A', '-B', '-C', '-m', '-g', '-t', '--include', '--exclude']);
   if (!hasOption(parsed, '-v', '--invert-match') || hasOption(parsed, '-c', '--count', '-l', '-L', '-q', '-o'))
     return undefined;

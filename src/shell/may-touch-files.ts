@@ -10,10 +10,10 @@ const WORD_START = String.raw`(?<![\w.-])`;
 const WORD_END = String.raw`(?![\w./-])`;
 const PROGRAM = new RegExp(`${WORD_START}(?:${PROGRAMS})${WORD_END}`);
 const FORMATS = new RegExp(String.raw`(?:${FORMATTERS}).*\s(?:${FORMATTER_WRITES})\b`, 's');
-const SHOWS_BLOB = /\s(?:show|cat-file)\s.*:/s;
+const SHOWS_BLOB = /\s(?:(?:show|cat-file)\s.*:|blame\s)/s;
 // These print a file of their own only where no pipe feeds them, and `gh pr` or `go fmt` is neither.
 const FILTER = new RegExp(
-  String.raw`(?<!(?<![|\\])\| ?|\b(?:gh|run|go|cargo) )${WORD_START}(?:(?:${FILTERS.join('|')})${WORD_END}|python\S* +-m +json\.tool|(?:e?grep|rg)(?: +-\S+)* +-(?:[A-Za-z]*v|-invert))`,
+  String.raw`(?<!(?<![|\\])\| ?|\b(?:gh|run|go|cargo) (?=pr|fmt))${WORD_START}(?:(?:${FILTERS.join('|')})${WORD_END}|python.*json\.tool|diff .*/dev/null|(?:e?grep|rg)(?:(?! \| ).)*? -(?:[A-Za-z]*v|-invert))`,
 );
 // A file as a command's input, and one that is read through rtk.
 const TAKES_FILE = /(?<!<)<(?!<)|(?:rtk|busybox)\s.*read/s;

@@ -145,7 +145,8 @@ function awk(parsed: ParsedOptions): Reader | undefined {
     const from = Number(lines[2] ?? 1) + Number(lines[1] === '>');
     return textTool(parsed.rest, span(from, Number(lines[4] ?? Infinity) - Number(lines[3] === '<')));
   }
-  return /NR|\/,\//.test(condition) ? textTool(parsed.rest, PART) : undefined;
+  // As `grep -v` does, `NF` and a negated pattern print all but some lines.
+  return /NR|\/,\/|^NF$|^!\//.test(condition) ? textTool(parsed.rest, PART) : undefined;
 }
 
 function grep(parsed: ParsedOptions): Reader | undefined {
@@ -158,6 +159,7 @@ function grep(parsed: ParsedOptions): Reader | undefined {
 }
 
 function gitShow([action, ...args]: Argument[]): Reader | undefined {
+  if (action?.value === 'blame') return { files: [RUN_TIME_FILE], range: PART, shape: 'git-show', filesOnly: true };
   if (action?.value !== 'show' && action?.value !== 'cat-file') return undefined;
   const blobs = args.filter(
     ({ value }) => !value.startsWith('-') && /^[^\s]*:[^\s]+$/.test(value) && !value.includes('%'),
@@ -169,7 +171,7 @@ function gitShow([action, ...args]: Argument[]): Reader | undefined {
 const INTERPRETER = /^(python[\d.]*|node|ruby|perl|php|bun)$/;
 const READS_FILE = String.raw`(?:open|Path|readFileSync|File\.read|IO\.read|file_get_contents)\(\s*(?:(['"])([^'"\n]{1,300})\1)?`;
 const PRINTS_FILE = new RegExp(
-  String.raw`(?:print|console\.log|stdout\.write|puts|echo)[( ]\s*(?:(?:require\(['"][\w:]+['"]\)|fs|pathlib)\.)?${READS_FILE}`,
+  String.raw`(?:print|console\.log|stdout\.write|puts|echo)[( ]\s*(?:json\.dumps\(json\.load\()?(?:(?:require\(['"][\w:]+['"]\)|fs|pathlib)\.)?${READS_FILE}`,
 );
 const PRINTS_HANDLE = /(?:print|stdout\.write)\(\s*(?:\w+\.read\(\)|line\b|content\)|text\))/;
 
@@ -179,9 +181,17 @@ export function asInterpreter(program: string, args: Argument[], stdin: string |
   const parsed = parseOptions(args, ['-c', '-e', '-r', '--eval']);
   const code = optionValue(parsed, '-c', '-e', '-r', '--eval') ?? stdin ?? '';
   if (/^(perl|ruby)$/.test(program) && hasOption(parsed, '-p', '-n') && !hasOption(parsed, '-i')) {
-    return /^\s*(print;?|1)?\s*$/.test(code) ? { files: parsed.rest, range: WHOLE, shape: 'interpreter' } : undefined;
+    return /^\s*(print;?|1)?\s*$/.test(code)
+      ? { files: parsed.rest, range: WHOLE, shape: 'interpreter' }
+      : printsMost(parsed, code);
   }
   const found = PRINTS_FILE.exec(code) ?? (PRINTS_HANDLE.test(code) ? new RegExp(READS_FILE).exec(code) : null);
   if (!found) return undefined;
   return { files: [found[2] ? literal(found[2]) : RUN_TIME_FILE], range: PART, shape: 'interpreter', filesOnly: true };
+}
+
+/** A one-liner that edits each line that it prints, or leaves some out. */
+function printsMost(parsed: ParsedOptions, code: string): Reader | undefined {
+  const fits = hasOption(parsed, '-p') ? /^\s*s\W/.test(code) : /^\s*print (unless|if \d+ ?\.\.)/.test(code);
+  return fits ? { files: parsed.rest, range: PART, shape: 'interpreter' } : undefined;
 }

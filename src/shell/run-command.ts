@@ -41,6 +41,7 @@ export interface Walker {
   deeper(scope: Scope, change?: Partial<Scope>): Scope;
 }
 
+const RUNS_IN_PROJECT = /^(uv|poetry|pipenv|pdm)$/;
 const XARGS_VALUED = ['-I', '-n', '-P', '-d', '-L', '-s', '-a', '-E', '--max-args', '--delimiter'];
 
 /** What one simple command prints. Nothing is executed. */
@@ -67,7 +68,8 @@ export function runCommand(walker: Walker, words: Argument[], input: Input, scop
     for (const { value } of args) assign(scope.place, value.replace(/=.*/s, ''), undefined);
   } else if (program === 'popd') scope.place.cwd = undefined;
   else if (program === 'tee') return input.file ? readInput(walker, 'cat', input, scope) : input.piped;
-  else if (program === 'rtk' || program === 'busybox') return proxy(walker, args, input, scope);
+  else if (program === 'rtk' || program === 'busybox' || (RUNS_IN_PROJECT.test(program) && args[0]?.value === 'run'))
+    return proxy(walker, args, input, scope);
   else if (program === 'echo' || program === 'printf') return echo(program, args, scope);
   else if (program === 'xargs') return xargs(walker, args, scope);
   else if (program === 'find' || program === 'fd') return find(walker, args, scope);
@@ -162,7 +164,7 @@ function proxy(walker: Walker, args: Argument[], input: Input, scope: Scope): St
     const reader = { files: parsed.rest, range: parsed.options.length > 0 ? PART : WHOLE, shape: inner.shape };
     return readFiles(walker, 'rtk', reader, input, inner);
   }
-  const words = rest[0]?.value === 'proxy' ? parseOptions(rest.slice(1), [], true).rest : rest;
+  const words = /^(proxy|run)$/.test(rest[0]?.value ?? '') ? parseOptions(rest.slice(1), [], true).rest : rest;
   const [only] = words.length === 1 ? words : [];
   const stream = only ? walker.script(only.value, inner, input.piped) : runCommand(walker, words, input, inner);
   // Its own commands, such as `rtk test`, are not the programs of those names.

@@ -20,6 +20,7 @@ test.each([...bySource])('%s keeps its pinned bills', async (source, pinned) => 
   const { actual, policies } = await replay(
     `${SHARED}/${source}`,
     pinned.map(({ policy }) => policy),
+    { worker: 'claude-haiku-4-5' },
   );
   for (const [at, row] of pinned.entries()) {
     expect(actual.costUsd).toBeCloseTo(Number(row.actualUsd), 5);

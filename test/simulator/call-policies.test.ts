@@ -88,7 +88,7 @@ describe('a simulated bill equals the bill of a session that really did that', (
   // 3,000 characters in all, at 2.33 a token.
   const searches = () => [other(644), other(644)];
   const expectSame = async (control, hooked, reaction, options = {}) => {
-    const { policies } = await replay(control.file(), [SHUNT], options);
+    const { policies } = await replay(control.file(), [SHUNT], { worker: 'claude-haiku-4-5', ...options });
     const exact = hooked.rows
       .flatMap(({ message }) => message?.usage ?? [])
       .reduce(
@@ -248,7 +248,7 @@ test.each([
 ])(
   "the real client's bill for %s is predicted within a hundredth of the control",
   async (hooked, control, policy, reaction) => {
-    const { actual, policies } = await replay(control, [policy]);
+    const { actual, policies } = await replay(control, [policy], { worker: 'claude-haiku-4-5' });
     expect(Math.abs(policies[0].simulatedUsd[reaction] - billOf(hooked)) / actual.costUsd).toBeLessThan(0.01);
   },
 );

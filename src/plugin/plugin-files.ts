@@ -1,6 +1,6 @@
 import { findBuiltIn } from '../policies/registry.ts';
 import type { Install } from '../policy-contract/install.ts';
-import { readerAgent } from '../session/marker.ts';
+import { EXPORT_DESCRIPTION, readerAgent } from '../session/marker.ts';
 import { ownInstall } from '../user-policy/own-install.ts';
 import { ownDefinition } from '../user-policy/own-part.ts';
 import { type Exported, type ExportedPart, POLICY_GLOBAL } from './exportable.ts';
@@ -81,7 +81,7 @@ export function pluginFiles({ name, worker, policy, parts, version, script }: Pl
     return matcher === '' ? undefined : [{ matcher, hooks: [{ type: 'command', command, timeout }] }];
   };
   const exported: Exported = { name, parts: parts.map(({ install, ...part }) => part) };
-  const description = `Runs the hookreplay policy ${policy}`;
+  const description = EXPORT_DESCRIPTION + policy;
   const author = { name: 'hookreplay' };
   const hooks = { PreToolUse: hook('before', 10), PostToolUse: hook('after', 20) };
   const files = new Map([

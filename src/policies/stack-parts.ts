@@ -1,26 +1,23 @@
 import type { Options } from '../policy-contract/options.ts';
-import { installOf } from './install-of.ts';
 import { type BuiltInPart, builtInPart, definitionOf, type PolicyPart, settingOf } from './parse-policy.ts';
 import { findSetting } from './registry.ts';
 
 /**
- * Some parts on top of others, as Claude Code would run them. A setting that is named again takes the later values, and a
+ * Some parts on top of others, as Claude Code would run them. A built-in that is named again takes the later values, and a
  * client's default gives way to a setting that replaces it.
  */
 export function stackParts(below: PolicyPart[], above: PolicyPart[]): PolicyPart[] {
   const parts = [...below];
   for (const part of above) {
-    const at = parts.findIndex((other) => below.includes(other) && isSameSetting(other, part));
+    const at = parts.findIndex(
+      (other) =>
+        below.includes(other) && other.kind === 'built-in' && part.kind === 'built-in' && other.name === part.name,
+    );
     if (at < 0) parts.push(part);
     else parts[at] = merge(parts[at] as BuiltInPart, part as BuiltInPart);
   }
   const replaced = parts.some((part) => settingOf(part)?.replacesBaseline);
   return parts.filter((part) => !(replaced && settingOf(part)?.role === 'baseline'));
-}
-
-function isSameSetting(a: PolicyPart, b: PolicyPart): boolean {
-  if (a.kind !== 'built-in' || b.kind !== 'built-in' || a.name !== b.name) return false;
-  return settingOf(a) !== undefined || installOf(a).kind === 'settings';
 }
 
 function merge(earlier: BuiltInPart, later: BuiltInPart): BuiltInPart {

@@ -46,3 +46,6 @@ export function bytesBeforeCleaning(text: string): number | undefined {
   const found = /^\S+ (?:Shortened|Summarised) from (\d{1,12}) bytes/.exec(text);
   return found ? Number(found[1]) : undefined;
 }
+
+/** How an exported plugin's manifest starts to describe it. The policy follows. */
+export const EXPORT_DESCRIPTION = 'Runs the hookreplay policy ';

@@ -8,6 +8,7 @@ import { findFiles } from '../transcript/find-files.ts';
 import { historyFolders } from '../transcript/history-folders.ts';
 import { userFolders } from '../user-hooks/project-files.ts';
 import type { Transcripts } from './open-history.ts';
+import { pluginsInPlace } from './plugins-in-place.ts';
 
 export function userSettingsFile(): string {
   return join(userFolders()[0] ?? '', 'settings.json');
@@ -38,7 +39,10 @@ export function userSettings(
     moreFiles: more ? () => findFiles(ownFolders, new Warnings()) : undefined,
     project: folder === null ? undefined : { folder },
   };
-  return { inPlace: partsInPlace(found), governed: more || folder !== null ? governed : undefined };
+  return {
+    inPlace: [...partsInPlace(found), ...pluginsInPlace(found.values, userFolders()[0] ?? '')],
+    governed: more || folder !== null ? governed : undefined,
+  };
 }
 
 /** The repository whose own settings file this is. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { cli, json, policyFlags } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
-import { scratchFile } from '../support/scratch.ts';
+import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, START_MS } from '../support/session.ts';
 import { DAY_MS, folderOf, growing, onDay, paced, randomHistory } from './histories.ts';
 
@@ -50,6 +50,25 @@ test('a hook is recommended with its step, and a what-if never', async () => {
     step: 'hookreplay plugin --policy curator-plus --out hookreplay-plugin',
   });
   expect((await json([noisy, ...policyFlags('ceiling', 'steering')])).recommendation.policy).toBeNull();
+});
+
+test('a hook that is installed as a plugin is not advised again', async () => {
+  const noisy = [0, 1, 2].map((day) =>
+    onDay(day)
+      .turn(bash('make', 'compiling\n'.repeat(2500)))
+      .idle(33),
+  );
+  const plugin = `${scratch()}/plugin`;
+  await cli(['plugin', '--policy', 'curator-plus', '--name', 'tidy', '--out', plugin]);
+  const adviceWith = async (enabled) => {
+    const home = folderOf(noisy, '.claude/projects/shop/', {
+      '.claude/settings.json': JSON.stringify({ enabledPlugins: { 'tidy@tidy': enabled } }),
+      '.claude/plugins/installed_plugins.json': JSON.stringify({ plugins: { 'tidy@tidy': [{ installPath: plugin }] } }),
+    });
+    return (await json([], { env: { HOME: home, CLAUDE_CONFIG_DIR: `${home}/.claude` } })).recommendation;
+  };
+  expect(await adviceWith(true)).toMatchObject({ policy: null, why: expect.stringContaining('in place') });
+  expect((await adviceWith(false)).policy).toBe('curator-plus');
 });
 
 test('a history with nothing to gain is told so, and another model is left to an experiment', async () => {

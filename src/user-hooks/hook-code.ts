@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import { analyseCommand } from '../shell/analyse-command.ts';
 import { SILENT } from '../shell/programs.ts';
 import { isScript } from './find-scripts.ts';
@@ -61,8 +61,10 @@ export function mayBlockReads(handler: Handler): boolean {
   if (handler.event !== 'PreToolUse' || !['Read', 'Bash'].some(handler.matches)) return false;
   const purpose = handler.plugin?.description ?? '';
   if (GUARD_WORDS.test(purpose) && !SAVER_WORDS.test(purpose)) return false;
-  const { text, opaque } = codeOf(handler);
-  return opaque || MEASURES.test(text) || HANDS_ON.test(text);
+  const { text, scripts, opaque } = codeOf(handler);
+  // The folder that a script is in says nothing of what it does.
+  const code = scripts.reduce((rest, path) => rest.replaceAll(dirname(path), ''), text);
+  return opaque || MEASURES.test(code) || HANDS_ON.test(text);
 }
 
 /** Whether a program may remember earlier calls. In doubt it may. */

@@ -12,6 +12,7 @@ import { namedFiles } from './named-files.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { isCopied, isCopiedFrom, type ProjectFile } from './project-files.ts';
 import { checkOut, makeRepository, NO_BRANCH } from './repository.ts';
+import { isSecret, secretPlaces } from './sandbox/credentials.ts';
 import { ScratchTree } from './scratch-tree.ts';
 import { describeFiles, standIn } from './stand-in.ts';
 import type { GivenFile, Watcher } from './watcher.ts';
@@ -156,9 +157,14 @@ export class Stage {
     const { tree, plan } = this;
     const { hooksFolder } = plan;
     for (const folder of [project, home]) tree.folder(folder);
-    const copied = plan.projectFiles.map(({ source, name }) => tree.copy(source, `${project}/${name}`, isCopied));
-    if (hooksFolder) {
-      const wanted = isCopiedFrom(hooksFolder);
+    // A link in a stranger's folder may lead anywhere.
+    const secret = secretPlaces();
+    const safely = (wanted: typeof isCopied) => (path: string) => wanted(path) && !isSecret(path, secret);
+    const copied = plan.projectFiles.map(
+      ({ source, name }) => safely(isCopied)(source) && tree.copy(source, `${project}/${name}`, safely(isCopied)),
+    );
+    if (hooksFolder && !isSecret(hooksFolder, secret)) {
+      const wanted = safely(isCopiedFrom(hooksFolder));
       copied.push(...[project, home].map((base) => tree.copy(hooksFolder, `${base}/.claude/hooks`, wanted)));
     }
     if (copied.includes(false)) this.notGiven.add(NOT_GIVEN.projectFile);

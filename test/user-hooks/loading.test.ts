@@ -60,6 +60,7 @@ test.each([
   ['s.json', settingsOf({ PreToolUse: 'some-program hook' }), true],
   ['s.json', settingsOf({ PreToolUse: 'jq -r .tool_input.command | grep -q sudo && exit 2' }), false],
   ['s.json', settingsOf({ 'PreToolUse Edit|Write': 'some-program' }), false],
+  ['limit/h.sh', 'exit 0', false],
   ['s.json', settingsOf({}, { permissions: { deny: ['Read(.env)'] } }), false],
 ])('%s holding %s may block reads: %s', (name, text, expected) => {
   expect(load(scratchFile(name, text)).thresholds !== undefined).toBe(expected);

@@ -143,6 +143,18 @@ describe.runIf(confines)('in the sandbox', () => {
     expect([seen.includes('readable'), seen.includes(KEY)]).toEqual([true, false]);
   });
 
+  test("a link in a project's .claude folder brings no credential along", async () => {
+    const home = scratch({ '.ssh/id': KEY });
+    const project = scratch({
+      '.claude/settings.json': settingsOf({ PreToolUse: 'cat .claude/keys/id .claude/rules' }),
+      '.claude/rules': 'rules',
+    });
+    symlinkSync(`${home}/.ssh`, `${project}/.claude/keys`);
+    vi.stubEnv('HOME', home);
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await printedBy(`${project}/.claude/settings.json`, oneCall())).toBe('rules');
+  });
+
   test("a settings file's variables do not act on the sandbox itself, or add to its options", async () => {
     const real = scratch();
     const env = { A: ['a', '--bind', real, real].join('\0'), LD_DEBUG: 'libs', LD_DEBUG_OUTPUT: `${real}/log` };

@@ -6,7 +6,7 @@ import { codeOf, type Program } from '../hook-code.ts';
 import { isUnder } from '../is-under.ts';
 import { hasClaudeFolder } from '../project-files.ts';
 import type { Invocation } from '../run-process.ts';
-import { holdingCredentials, SETTINGS_FILES, secretPlaces } from './credentials.ts';
+import { holdingCredentials, isSecret, SETTINGS_FILES, secretPlaces } from './credentials.ts';
 import { listOwnFolder, type OwnFolder } from './own-folder.ts';
 
 /** What the sandbox has to know of a policy's programs. It is worked out once, for all sessions. */
@@ -52,11 +52,13 @@ export function planConfinement(
   const named = code.flatMap(({ scripts }) => scripts);
   const scripts = real(named);
   const roots = programs.flatMap(({ plugin }) => plugin?.root ?? []);
+  const places = secretPlaces();
   const folders = outermost(
-    real([...roots, ...[...named, ...scripts].map(folderOf)]).filter((path) => !SYSTEM.test(path)),
+    real([...roots, ...[...named, ...scripts].map(folderOf)]).filter(
+      (path) => !SYSTEM.test(path) && !isSecret(path, places),
+    ),
   );
 
-  const places = secretPlaces();
   // The scratch tree may lie in a copied folder.
   const needed = [...scripts, ...real([...roots, ...named.map(dirname), cacheFolder(), tmpdir()])];
   const own = folders.map((folder) =>

@@ -2,6 +2,7 @@ import { constants, copyFileSync, existsSync, readFileSync, realpathSync, statSy
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { attempt } from '../../base/attempt.ts';
+import { isUnder } from '../is-under.ts';
 import { userFolders } from '../project-files.ts';
 
 // With one of these, a hook that asks a model would spend money on every replayed call.
@@ -59,4 +60,10 @@ export function secretPlaces(): string[] {
     ...places.filter(existsSync).map((place) => realpathSync(place)),
     ...holdingCredentials(inUserFolders(SETTINGS_FILES)),
   ];
+}
+
+/** Whether a path that exists leads into one of `places`, or to a process's environment. */
+export function isSecret(path: string, places: string[]): boolean {
+  const real = realpathSync(path);
+  return [...places, '/proc'].some((place) => isUnder(real, place));
 }

@@ -5,8 +5,9 @@ import { type Call, NOT_MATCHED, type Policy, type PolicyRun } from '../policy-c
 import type { RawOutput } from '../session/raw-output.ts';
 import { findScripts } from './find-scripts.ts';
 import { GIVEN_UP, noHealth, noteRun, type Problem } from './health.ts';
-import { codeOf, mayKeepState } from './hook-code.ts';
+import { codeOf } from './hook-code.ts';
 import type { HookSettings } from './hook-source.ts';
+import { mayKeepState } from './keeps-state.ts';
 import { Launcher, needShell, type Sandbox } from './launcher.ts';
 import { minimalEnv } from './minimal-env.ts';
 import { neverStarted } from './never-started.ts';
@@ -73,7 +74,7 @@ function startFilter(filter: Filter): PolicyRun {
     },
     async wrap(call, raw) {
       if (raw.text === '' || call.id === skipped?.id) return undefined;
-      if (filter.watcher?.isWanted() === false && !filter.keepsState) return undefined;
+      if (!filter.keepsState && filter.watcher?.passesOver()) return undefined;
       tree ??= new ScratchTree();
       launcher ??= new Launcher(filter.sandbox, tree);
       const stdin = raw.text.endsWith('\n') ? raw.text : `${raw.text}\n`;

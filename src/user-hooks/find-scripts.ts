@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { extname, isAbsolute, join } from 'node:path';
 import { UsageError } from '../base/usage-error.ts';
 import { quoteWord } from '../shell/quote.ts';
-import { ON_WINDOWS, slashed } from './is-under.ts';
+import { ON_WINDOWS, slashed } from './host-paths.ts';
 
 const INTERPRETERS = new Map([
   ['.sh', 'bash'],

@@ -4,7 +4,7 @@ import { analyseCommand } from '../shell/analyse-command.ts';
 import { SILENT } from '../shell/programs.ts';
 import { isScript } from './find-scripts.ts';
 import type { Handler } from './handlers.ts';
-import { slashed } from './is-under.ts';
+import { slashed } from './host-paths.ts';
 import { NOT_GIVEN } from './not-given.ts';
 
 export type Program = Pick<Handler, 'argv' | 'plugin'>;
@@ -23,10 +23,7 @@ const INTERPRETERS = /^((ba|z|da)?sh|node|bun|deno|tsx|uv|python[\d.]*|ruby|perl
 const MEASURES =
   /\b(wc|du|stat|getsize|st_size|NR|readlines|splitlines|l?statSync|offset|limit)\b|grep -c|-size\b|\.size\b|sum\(1 for|(split|count)\(b?["'`/]+(\\r\??)?\\n|(len\(|for .* in )open\(|read_(text|bytes)\(|readFile(Sync)?\((?!0|["']\/dev\/stdin)|(max|min)_?(lines|bytes|size)/i;
 /** A script that hands the call on to code of its own elsewhere. */
-const HANDS_ON = /^\s*(exec|source|\.) |(require\(|from |import )["']\.\.?\//m;
-const WRITES =
-  /(?<![=-])>>?\s*(?!\/dev\/)["'$~./a-z]|\b(touch|mkdir|mktemp|tee|mv|cp|ln|sqlite3?|flock|system|popen|(ba)?sh|python3?|node) +[^\s|]|\.(write|append)(File|_text|_bytes|Sync)|open(Sync)?\(.*["'][wax]|mkdir|makedirs|\.touch\(|dirname/i;
-const STATELESS_MODULES = /^(node:)?(json|sys|os(\.path)?|re|shlex|pathlib|typing|fnmatch|__future__|path|fs)$/;
+export const HANDS_ON: RegExp = /^\s*(exec|source|\.) |(require\(|from |import )["']\.\.?\//m;
 const GUARD_WORDS = /destructive|dangerous|safety|security|secret|unwanted/i;
 const SAVER_WORDS = /token|cost|context|large|cheap/i;
 
@@ -41,7 +38,10 @@ export function codeOf({ argv, plugin }: Program): Code {
     scripts[index]?.length !== 0 ||
     (INTERPRETERS.test(program) && args.some((word) => word === '-c' || word === '-e'));
   const text = [...commands.map((words) => words.join(' ')), ...new Set(scripts.flat())].join('\n');
-  const paths = commands.flat().filter((word) => isAbsolute(word) && isScript(word) && readScript(word) !== undefined);
+  const paths = commands.flat().filter((word) => {
+    const script = readScript(word);
+    return script !== undefined && (isScript(word) || script.startsWith('#!'));
+  });
   return { text, scripts: paths, opaque: !commands.every(isRead) };
 }
 
@@ -65,32 +65,6 @@ export function mayBlockReads(handler: Handler): boolean {
   // The folder that a script is in says nothing of what it does.
   const code = scripts.reduce((rest, path) => rest.replaceAll(dirname(path), ''), text);
   return opaque || MEASURES.test(code) || HANDS_ON.test(text);
-}
-
-/** Whether a program may remember earlier calls. In doubt it may. */
-export function mayKeepState(program: Program): boolean {
-  const { text, opaque } = codeOf(program);
-  return (
-    opaque ||
-    HANDS_ON.test(text) ||
-    WRITES.test(
-      program.argv
-        .filter((word) => word.includes('>'))
-        .concat(text.slice(text.indexOf('\n')))
-        .join('\n'),
-    ) ||
-    !onlyStandardImports(text)
-  );
-}
-
-function onlyStandardImports(code: string): boolean {
-  const modules = code.matchAll(/^\s*(?:from ([\w.]+) import|import ([\w., ]+)$)|(?:require\(|from )["']([^"']+)/gm);
-  return [...modules].every(([, ...names]) =>
-    names
-      .join('')
-      .split(',')
-      .every((name) => STATELESS_MODULES.test(name.trim())),
-  );
 }
 
 export function asksGit(code: string): boolean {

@@ -13,9 +13,10 @@ import { decideBefore, misfitInput } from './decide-before.ts';
 import { asCall, causeOf, decideEvent, endsTurn, eventFields } from './decide-event.ts';
 import { applyDenyRules } from './deny-rules.ts';
 import { GIVEN_UP } from './health.ts';
-import { asksGit, codeOf, mayBlockReads, mayKeepState, missedByCode } from './hook-code.ts';
+import { asksGit, codeOf, mayBlockReads, missedByCode } from './hook-code.ts';
 import type { HookConfig } from './hook-config.ts';
 import { type HookEvent, type HookSettings, leakThresholds } from './hook-source.ts';
+import { mayKeepState } from './keeps-state.ts';
 import { LargerFiles } from './larger-files.ts';
 import { needShell } from './launcher.ts';
 import { matchesIf, type PermissionRule } from './matches-call.ts';
@@ -72,7 +73,7 @@ export function hookPolicy(config: HookConfig, settings: HookSettings, warnings:
       watcher: settings.watcher,
     },
     notGiven: [...(config.notGiven ?? []), ...missedByCode(handlers, files.length > 0, sandbox !== undefined)],
-    isNeedless: () => !keepsState && settings.watcher?.isWanted() === false,
+    isNeedless: () => !keepsState && settings.watcher?.passesOver() === true,
     onReadStopped() {
       if (unsure) warnings.add('hook-stops-reads', handlers[0]?.file ?? '');
       unsure = false;

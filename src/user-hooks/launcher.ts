@@ -1,6 +1,6 @@
 import type { Refusal } from '../policy-contract/policy.ts';
 import { findGitBash } from './git-bash.ts';
-import { ON_WINDOWS } from './is-under.ts';
+import { ON_WINDOWS } from './host-paths.ts';
 import { type Finished, type Invocation, runProcess } from './run-process.ts';
 import type { Backend, Confinement, Enclosure } from './sandbox/confinement.ts';
 import { refusalIn } from './sandbox/refusals.ts';

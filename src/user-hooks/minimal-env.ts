@@ -1,5 +1,5 @@
 import { delimiter, dirname } from 'node:path';
-import { ON_WINDOWS } from './is-under.ts';
+import { ON_WINDOWS } from './host-paths.ts';
 import type { ScratchTree } from './scratch-tree.ts';
 
 const PASSED_ON = [

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Fields } from '../base/fields.ts';
 import type { Call } from '../policy-contract/policy.ts';
 import { resolvePath, resolveToolPath } from '../shell/paths.ts';
-import { isUnder } from './is-under.ts';
+import { isUnder } from './host-paths.ts';
 import type { ScratchTree } from './scratch-tree.ts';
 import { PATH_FIELDS } from './windows-paths.ts';
 

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../base/usage-error.ts';
-import { isUnder, slashed } from './is-under.ts';
+import { isUnder, slashed } from './host-paths.ts';
 
 /** A real file or folder, and where it goes in each session's project. */
 export interface ProjectFile {

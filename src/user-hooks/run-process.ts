@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import type { Writable } from 'node:stream';
 import { releaseClock } from './clock.ts';
-import { ON_WINDOWS } from './is-under.ts';
+import { ON_WINDOWS } from './host-paths.ts';
 
 export interface Finished {
   /** Undefined when it could not start, or was killed. */

@@ -19,7 +19,7 @@ import { attempt } from '../base/attempt.ts';
 import { cacheFolder } from '../base/own-folders.ts';
 import { makeWorkFolder, removeWorkFolder } from '../base/work-folders.ts';
 import { resolvePath } from '../shell/paths.ts';
-import { isUnder, ON_WINDOWS, slashed } from './is-under.ts';
+import { isUnder, ON_WINDOWS, slashed } from './host-paths.ts';
 import { killRunning } from './run-process.ts';
 import { copyWithoutCredentials } from './sandbox/credentials.ts';
 import { withoutWindowsMirrors } from './windows-paths.ts';

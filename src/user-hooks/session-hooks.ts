@@ -4,7 +4,7 @@ import type { Files } from '../session/files.ts';
 import { goesOn } from './decide-event.ts';
 import type { Handler } from './handlers.ts';
 import { type Health, noHealth, noteRun, type Problem } from './health.ts';
-import { ON_WINDOWS } from './is-under.ts';
+import { ON_WINDOWS } from './host-paths.ts';
 import { toStdin } from './move-paths.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { LONGEST_WAIT_MS, type Patience } from './patience.ts';

@@ -3,7 +3,7 @@ import type { Call } from '../policy-contract/policy.ts';
 import type { FileFacts, Files } from '../session/files.ts';
 import { clockEnv, FAKETIME_LIBRARY, prepareClock } from './clock.ts';
 import type { Handler } from './handlers.ts';
-import { isUnder, ON_WINDOWS, slashed } from './is-under.ts';
+import { isUnder, ON_WINDOWS, slashed } from './host-paths.ts';
 import { Launcher, type Sandbox } from './launcher.ts';
 import { EDITING_TOOLS } from './matches-call.ts';
 import { minimalEnv } from './minimal-env.ts';

@@ -30,8 +30,8 @@ export interface StartingRun {
 }
 
 export interface Watcher {
-  /** Whether the present call is the one that is wanted. Programs that keep no state need not run on others. */
-  isWanted(): boolean;
+  /** Asked for programs that seem to keep no state: whether they need not run on the present call. */
+  passesOver(): boolean;
   /** Told of each run just before it starts. What it returns is told how the run ended. */
   start(run: StartingRun): ((ran: Ran, answer?: Answer) => void) | undefined;
 }

@@ -3,7 +3,7 @@
 import { asFields, type Fields } from '../base/fields.ts';
 import type { Call } from '../policy-contract/policy.ts';
 import { resolvePath } from '../shell/paths.ts';
-import { ON_WINDOWS } from './is-under.ts';
+import { ON_WINDOWS } from './host-paths.ts';
 import type { ScratchTree } from './scratch-tree.ts';
 
 export const PATH_FIELDS: string[] = ['file_path', 'notebook_path', 'path'];

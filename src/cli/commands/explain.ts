@@ -22,7 +22,7 @@ interface ExplainFlags extends ReplayFlags {
   again?: string;
 }
 
-const RUNS_BEFORE_NOTICE = 100;
+const LONG_WAIT = "The hook may keep state, so the session's earlier calls come first. --alone skips them.\n";
 
 export async function run(where: string | undefined, paths: string[], flags: ExplainFlags): Promise<void> {
   if (flags.again !== undefined) return again(flags.again, flags);
@@ -31,12 +31,8 @@ export async function run(where: string | undefined, paths: string[], flags: Exp
   const place = await findPlace(where, async () => (await findTranscripts(paths, flags)).files);
   const plan = await makePlan(flags, [choice]);
   const warnings = new Warnings();
-  let otherRuns = 0;
-  const onOtherRun = (): void => {
-    if (++otherRuns === RUNS_BEFORE_NOTICE)
-      process.stderr.write("The hook may keep state, so the session's earlier calls come first. --alone skips them.\n");
-  };
-  const observer = new Observer({ keep: flags.keep, leakLines: plan.hooks.leakLines, onOtherRun });
+  const onLongWait = (): void => void process.stderr.write(LONG_WAIT);
+  const observer = new Observer({ keep: flags.keep, leakLines: plan.hooks.leakLines, onLongWait });
   const read = ({ files }: RecordedPlace): Promise<History> =>
     openHistory(
       { files, sources: [], named: true, asked: { jobs: 1 }, warnings },

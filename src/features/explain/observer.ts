@@ -12,9 +12,12 @@ import { readingOf } from './readings.ts';
 export interface ObserverOptions {
   keep?: boolean;
   leakLines: number;
-  /** Called at each run of a program on another call. */
-  onOtherRun?: () => void;
+  /** Called when earlier calls keep a program busy. */
+  onLongWait?: () => void;
 }
+
+const RUNS_WORTH_WAITING_FOR = 50;
+const PASSED_OVER = "Most of the session's earlier calls were not replayed, since the hook's code shows no state.";
 
 interface Started {
   start: StartingRun;
@@ -26,13 +29,17 @@ export class Observer implements Watcher {
   /** The scratch tree as the first hooks found it. */
   snapshot: Snapshot | undefined;
   #wanted = false;
+  #otherRuns = 0;
+  #passedOver = false;
   #started: Started[] = [];
   #asked: { input: Fields; files: GivenFile[] } = { input: {}, files: [] };
 
   constructor(private readonly options: ObserverOptions) {}
 
-  isWanted(): boolean {
-    return this.#wanted;
+  passesOver(): boolean {
+    const passes = !this.#wanted && this.#otherRuns >= RUNS_WORTH_WAITING_FOR;
+    this.#passedOver ||= passes;
+    return passes;
   }
 
   /** The policy, telling this observer what it is asked. Of several wanted calls, the last counts. */
@@ -72,7 +79,7 @@ export class Observer implements Watcher {
 
   start(start: StartingRun): ReturnType<Watcher['start']> {
     if (!this.#wanted) {
-      this.options.onOtherRun?.();
+      if (++this.#otherRuns === 2 * RUNS_WORTH_WAITING_FOR) this.options.onLongWait?.();
       return undefined;
     }
     const entry: Started = { start };
@@ -107,7 +114,7 @@ export class Observer implements Watcher {
       input: asFields(parseJson(first?.invocation.stdin ?? '')) ?? this.#asked.input,
       files: first?.files ?? this.#asked.files,
       runs,
-      notGiven: health?.notGiven ?? [],
+      notGiven: [...(health?.notGiven ?? []), ...(this.#passedOver ? [PASSED_OVER] : [])],
     };
   }
 }

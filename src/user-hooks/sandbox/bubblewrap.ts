@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readlinkSync, statSync, symlinkSync }
 import { basename, join } from 'node:path';
 import { attempt } from '../../base/attempt.ts';
 import { findProgram } from '../find-program.ts';
-import { isUnder } from '../is-under.ts';
+import { isUnder } from '../host-paths.ts';
 import type { Backend, Confinement } from './confinement.ts';
 import { copyWithoutCredentials } from './credentials.ts';
 import { noConnections } from './no-connections.ts';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { cacheFolder } from '../../base/own-folders.ts';
 import { codeOf, type Program } from '../hook-code.ts';
-import { isUnder } from '../is-under.ts';
+import { isUnder } from '../host-paths.ts';
 import { hasClaudeFolder } from '../project-files.ts';
 import type { Invocation } from '../run-process.ts';
 import { holdingCredentials, isSecret, SETTINGS_FILES, secretPlaces } from './credentials.ts';
@@ -39,7 +39,7 @@ export interface Enclosure {
 
 const SYSTEM = /^\/($|(usr|s?bin|lib\w*|etc|nix|snap|proc|sys|System|opt\/homebrew)(\/|$))/;
 const LINGERS = />\(|[^&]& *$/m;
-const IN_TMP = /(?<![\w./-])\/tmp\/[^\s/:"'`;|&<>()$\\]+/g;
+const IN_TMP = /(?<![\w./-])\/tmp\/(?!\.\.?(?![\w.-]))[^\s/:"'`;|&<>()$\\]+/g;
 
 /** `files` are the settings that were read, and `projects` the folders that they belong to. */
 export function planConfinement(
@@ -49,48 +49,46 @@ export function planConfinement(
   projects: string[],
 ): Confinement {
   const code = programs.map(codeOf);
-  const named = code.flatMap(({ scripts }) => scripts);
-  const scripts = real(named);
+  const scripts = code.flatMap((each) => each.scripts);
   const roots = programs.flatMap(({ plugin }) => plugin?.root ?? []);
+  const texts = code.map(({ text }) => text);
   const places = secretPlaces();
-  const folders = outermost(
-    real([...roots, ...[...named, ...scripts].map(folderOf)]).filter(
-      (path) => !SYSTEM.test(path) && !isSecret(path, places),
-    ),
-  );
-
-  // The scratch tree may lie in a copied folder.
-  const needed = [...scripts, ...real([...roots, ...named.map(dirname), cacheFolder(), tmpdir()])];
-  const own = folders.map((folder) =>
-    listOwnFolder(folder, [folder, ...needed], places, code.map(({ text }) => text).join('\n')),
-  );
-  const nearby = [
-    ...projects.flatMap((project) =>
-      ['.env', ...SETTINGS_FILES.map((name) => `.claude/${name}`)].map((name) => join(project, name)),
-    ),
-    ...own.flatMap(({ path, entries }) =>
-      entries.flatMap(({ name, as }) => (as === 'file' || /^\.env/.test(name) ? join(path, name) : [])),
-    ),
-  ];
-  const secret = outermost([...places, ...holdingCredentials([...files, ...nearby])]);
-
-  const path = (env.PATH ?? process.env.PATH ?? '').split(':');
-  const given = [
-    ...folders,
-    ...named,
-    ...roots,
-    ...path,
-    ...real(path),
-    ...Object.values(env),
-    ...programs.flatMap(({ argv }) => argv),
-  ];
+  const own = ownFolders(scripts, roots, places, texts.join('\n'));
+  const secret = outermost([...places, ...holdingCredentials([...files, ...settingsNear(projects, own)])]);
+  const searchPath = (env.PATH ?? process.env.PATH ?? '').split(':');
   // A hook that makes its own folder in /tmp gets a fresh one, and not the state of its real sessions.
-  const mentioned = code.flatMap(({ text }) => (/mkdir|makedirs/.test(text) ? [] : text));
-  const tops = [...folders, ...named, ...roots].flatMap((place) => /^\/tmp\/[^/]+/.exec(place) ?? []);
-  const inTmp = [...new Set([...tops, ...([...given, ...mentioned].join('\n').match(IN_TMP) ?? [])])].filter(
-    existsSync,
+  const mentions = texts.filter((text) => !/mkdir|makedirs/.test(text));
+  const inTmp = entriesOfTmp(
+    [...own.map(({ path }) => path), ...scripts, ...roots, ...searchPath, ...real(searchPath)],
+    [...Object.values(env), ...programs.flatMap(({ argv }) => argv), ...mentions],
   );
-  return { own, secret, inTmp, lingers: code.some(({ text }) => LINGERS.test(text)) };
+  return { own, secret, inTmp, lingers: texts.some((text) => LINGERS.test(text)) };
+}
+
+function ownFolders(scripts: string[], roots: string[], secret: string[], code: string): OwnFolder[] {
+  const folders = real([...roots, ...[...scripts, ...real(scripts)].map(folderOf)]).filter(
+    (path) => !SYSTEM.test(path) && !isSecret(path, secret),
+  );
+  // The scratch tree may lie in a copied folder.
+  const needed = real([...scripts, ...scripts.map(dirname), ...roots, cacheFolder(), tmpdir()]);
+  return outermost(folders).map((folder) => listOwnFolder(folder, [folder, ...needed], secret, code));
+}
+
+/** The files around a hook in which a key may have been put. */
+function settingsNear(projects: string[], own: OwnFolder[]): string[] {
+  const names = ['.env', ...SETTINGS_FILES.map((name) => `.claude/${name}`)];
+  return [
+    ...projects.flatMap((project) => names.map((name) => join(project, name))),
+    ...own.flatMap(({ path, entries }) =>
+      entries.flatMap(({ name, as }) => (as === 'file' || name.startsWith('.env') ? join(path, name) : [])),
+    ),
+  ];
+}
+
+/** Those that some paths lie in, or that some texts mention. */
+function entriesOfTmp(paths: string[], texts: string[]): string[] {
+  const holding = paths.flatMap((path) => /^\/tmp\/[^/]+/.exec(path) ?? []);
+  return [...new Set([...holding, ...(texts.join('\n').match(IN_TMP) ?? [])])].filter(existsSync);
 }
 
 /** Scripts in a project's `.claude/hooks` often write to `../logs`. */

@@ -2,7 +2,7 @@ import { constants, copyFileSync, existsSync, readFileSync, realpathSync, statSy
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { attempt } from '../../base/attempt.ts';
-import { isUnder } from '../is-under.ts';
+import { isUnder } from '../host-paths.ts';
 import { userFolders } from '../project-files.ts';
 
 // With one of these, a hook that asks a model would spend money on every replayed call.

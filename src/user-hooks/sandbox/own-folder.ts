@@ -3,7 +3,7 @@ import { type Dirent, mkdirSync, readdirSync, readlinkSync, statSync, symlinkSyn
 import { basename, join, relative } from 'node:path';
 import { attempt } from '../../base/attempt.ts';
 import { isWorkFolder } from '../../base/work-folders.ts';
-import { isUnder } from '../is-under.ts';
+import { isUnder } from '../host-paths.ts';
 import { copyWithoutCredentials } from './credentials.ts';
 
 /** A real folder, and how each of its entries comes into a copy. Parents come first. */

@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
+import { scriptArguments } from '../../../src/user-hooks/find-scripts.ts';
+import { mayKeepState } from '../../../src/user-hooks/keeps-state.ts';
 import { cli, json } from '../../support/cli.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { bash, read, Script, sessionOf, source } from '../../support/session.ts';
@@ -50,6 +52,25 @@ test('a hook with state meets the earlier calls first, unless --alone', async ()
   const [where, hook] = [`${history()}:4`, scratchFile('h.sh', '[ ! -f ~/seen ] || exit 2; : > ~/seen')];
   expect((await explain(where, hook)).decision).toBe('deny');
   expect((await explain(where, hook, '--alone')).decision).toBe('allow');
+});
+
+test.each([
+  ['h.sh', LONG, false],
+  ['h.py', 'import json, sys\nif len(json.load(sys.stdin)) > 9: sys.exit(2)', false],
+  ['h.sh', 'cat >> "$HOME/log"', true],
+  ['h.sh', 'sed -i 1d ~/quota', true],
+  ['h.py', 'import shelve', true],
+  ['h.cjs', "require('node:fs').writeFileSync('seen', '')", true],
+])('%s holding %j may keep state: %s', (name, code, expected) => {
+  expect(mayKeepState({ argv: scriptArguments(scratchFile(name, code)) })).toBe(expected);
+});
+
+test('late in a long session, a hook with no state is spared most earlier calls, and that is said', async () => {
+  const file = sessionOf(...Array.from({ length: 60 }, () => bash('ls')));
+  expect(await explain(`${file}:120`, scratchFile('h.sh', 'exit 2'))).toMatchObject({
+    decision: 'deny',
+    notGiven: expect.arrayContaining([expect.stringContaining('were not replayed')]),
+  });
 });
 
 test('a built-in shows its rule, and a deny rule itself', async () => {

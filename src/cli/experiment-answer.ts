@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { sum } from '../base/lists.ts';
-import { errorText, UsageError } from '../base/usage-error.ts';
+import { UsageError } from '../base/usage-error.ts';
 import { Warnings } from '../base/warnings.ts';
 import { type Answer, answerOf } from '../experiment/answer.ts';
 import { type Head, isJudged, type Ledger } from '../experiment/ledger.ts';
 import { endingOnDisk } from '../experiment/one-run.ts';
-import { type Prediction, policyBetween, predict } from '../experiment/predict.ts';
+import { orUnknown, type Prediction, policyBetween, predict } from '../experiment/predict.ts';
 import { answerHtmlPage, answerPage } from '../features/ab/answer-page.ts';
 import { parsePolicy } from '../policies/parse-policy.ts';
 import { findBuiltIn } from '../policies/registry.ts';
@@ -54,30 +54,30 @@ async function predictArm(
   const runs = ledger.runs.filter(isJudged).filter((run) => run.arm === control.name);
   const folders = runs.map((run) => ledger.transcriptsOf(run)).filter(existsSync);
   if (folders.length === 0) return { unknown: 'the control has no transcripts' };
-  try {
+  return orUnknown(async () => {
     const choice = parsePolicy(policy);
     const replayFlags = { prices: flags.prices, yes: flags.yes, redact: flags.redact, cache: false };
     const assessment = await assessHistory(folders, replayFlags, await makePlan(replayFlags, [choice]), {
       withCommands: false,
     });
     warnings.merge(assessment.history.warnings.list());
-    return await predict(assessment, choice.parts);
-  } catch (error) {
-    // The measurement stands without it.
-    return { unknown: flags.redact ? 'replay failed' : errorText(error).replace(/\.?(\n.*)?$/s, '') };
-  }
+    return predict(assessment, choice.parts);
+  });
 }
 
 function isBuiltIn(part: string): boolean {
   return findBuiltIn(part.replace(/:.*/s, '')) !== undefined && !/[\\/]|\.policy\./.test(part);
 }
 
-/** Tasks are named after the user's work, and a step may hold a path. */
+/** Tasks are named after the user's work, and a step or a failure may hold a path. */
 function unnamed(answer: Answer): Answer {
   const label = (task: string): string => `task-${answer.tasks.indexOf(task) + 1}`;
   return {
     ...answer,
     tasks: answer.tasks.map(label),
+    arms: answer.arms.map((arm) =>
+      /[\\/]/.test(arm.whyNotPredicted ?? '') ? { ...arm, whyNotPredicted: 'replay failed' } : arm,
+    ),
     step: answer.step?.replace(/--policy .*[\\/].*/, '--policy YOUR-POLICY') ?? null,
     runs: answer.runs.map((run) => ({ ...run, id: run.id.replace(/-.*/, ''), task: label(run.task) })),
   };

@@ -67,6 +67,7 @@ export async function runCampaign(
 
   const afterLoss = (slot: Slot, { run, said, limitEndsMs = 0 }: Attempt): void => {
     waiting.unshift(slot);
+    if (site.stop.aborted) return;
     const earlier = losses.get(slot) ?? 0;
     losses.set(slot, earlier + 1);
     const pauseMs = Math.max(PAUSES_MS[earlier] ?? Infinity, limitEndsMs - Date.now());

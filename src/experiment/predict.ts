@@ -1,6 +1,7 @@
 import type { Assessment } from '../advice/assess.ts';
 import { compare } from '../advice/compare.ts';
 import { policyResult } from '../advice/policy-result.ts';
+import { errorText } from '../base/usage-error.ts';
 import { choiceOf, type PolicyPart } from '../policies/parse-policy.ts';
 import type { Head } from './ledger.ts';
 
@@ -16,6 +17,11 @@ export async function predict(assessment: Assessment, parts: PolicyPart[]): Prom
   if (verdictReason !== null && !loaded.policy.reference) return { unknown: verdictReason };
   const { savingUsd, baselineUsd } = await compare(assessment, parts);
   return baselineUsd > 0 ? { change: (0 - savingUsd) / baselineUsd } : { unknown: 'the sessions cost nothing' };
+}
+
+/** An experiment stands without its prediction, so a replay that fails only gives its reason. */
+export function orUnknown(predicting: () => Promise<Prediction>): Promise<Prediction> {
+  return predicting().catch((error) => ({ unknown: errorText(error).replace(/\.?(\n.*)?$/s, '') }));
 }
 
 /** The `--policy` that turns the control's runs into an arm's, if there is one. */

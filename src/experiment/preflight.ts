@@ -88,7 +88,7 @@ async function proveArm(place: Workplace, kit: Kit, task: Task, commit: string, 
 function* settingFaults({ settings }: Loaded, arm: Arm, { window }: Proof): Generator<string> {
   const field = arm.entry.settings ? '.settings' : '.policy';
   for (const error of asList(settings.errors).map(asFields))
-    if (!/\.claude[\\/]settings\.json$/.test(String(error?.file)))
+    if (!/\.claude[\\/]settings\.json$|managed-settings/.test(String(error?.file)))
       yield `${field}: Claude Code rejects ${error?.path}: ${error?.message}`;
   for (const { key, value } of leavesOf(arm.settings as ClientSettings)) {
     const found = valueAt(settings.effective, key);

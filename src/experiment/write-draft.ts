@@ -1,5 +1,5 @@
 // A new experiment on disk: its file, its hidden tests, and the starter's repository. Nothing is ever written over.
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { errorText, UsageError } from '../base/usage-error.ts';
 import { choiceOf, type PolicyPart } from '../policies/parse-policy.ts';
@@ -67,15 +67,19 @@ export async function writeDraft(
     arms,
   };
   refuseExisting(file, ...filled.map(({ folder }) => folder));
+  const made: string[] = [];
   try {
     mkdirSync(dirname(file), { recursive: true });
     for (const { folder, files } of filled) {
       mkdirSync(folder);
+      made.push(folder);
       putFiles(folder, files);
     }
     if (repo === undefined) await commitAll(starter, 'Quote the price of a parcel');
     writeFileSync(file, `${JSON.stringify(content, null, 2)}\n`, { flag: 'wx' });
   } catch (error) {
+    // Half a draft would stand in the way of the next try.
+    for (const folder of made) rmSync(folder, { recursive: true, force: true });
     throw new UsageError(`Cannot write ${file}: ${errorText(error)}`);
   }
 }

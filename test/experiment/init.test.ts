@@ -100,6 +100,18 @@ test('a step down to the default model is set against the model that was picked 
   expect(fileIn(cwd).arms.map(({ model }) => model)).toEqual(['claude-fable-5-2', 'opus', 'claude-fable-5-2']);
 });
 
+test("the user's own hook is named from the file's folder, and one that cannot be replayed is still an arm", async () => {
+  const cwd = scratch({
+    'stop.json': JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] } }),
+  });
+  const history = new Script().turn().file();
+  const draft = await json(['ab', 'init', history, '--policy', 'stop.json', '--out', 'trials/experiment.json'], {
+    cwd,
+  });
+  expect(fileIn(join(cwd, 'trials')).arms[1]).toEqual({ name: 'stop', policy: '../stop.json' });
+  expect(draft.arms[0]).toMatchObject({ predictedChange: null, whyNotPredicted: expect.stringContaining('Stop') });
+});
+
 test.each([
   [['--from-commits', '2'], '--check'],
   [['--model', 'sonet'], '--model: "sonet"'],

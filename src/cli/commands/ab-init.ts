@@ -15,13 +15,14 @@ import { EFFORTS, inField } from '../../experiment/experiment-file.ts';
 import { type Drafted, draftFromCommits } from '../../experiment/from-commits.ts';
 import { repositoryOf } from '../../experiment/git.ts';
 import { OVERSHOOT } from '../../experiment/load-experiment.ts';
-import type { Prediction } from '../../experiment/predict.ts';
+import { orUnknown, type Prediction } from '../../experiment/predict.ts';
 import { sizeUp, taskCostIn } from '../../experiment/sizing.ts';
 import { STARTER_TASK } from '../../experiment/starter.ts';
 import { besideFile, policyFrom, refuseExisting, writeDraft } from '../../experiment/write-draft.ts';
 import { type Draft, initPage } from '../../features/ab/init-page.ts';
 import { readUserSettings } from '../../policies/in-place.ts';
 import { chosenModel, DEFAULT_MODEL, modelMeant } from '../../policies/models.ts';
+import { choiceOf } from '../../policies/parse-policy.ts';
 import { makePlan } from '../../setup/make-plan.ts';
 import { planReport } from '../../setup/plan-report.ts';
 import { userSettingsFile } from '../../setup/user-settings.ts';
@@ -88,7 +89,14 @@ export async function run(paths: string[], flags: InitFlags): Promise<void> {
 
   const { tasks, dropped, tasksFrom } = await tasksFor(flags, repo);
   const predicted: { name: string; prediction: Prediction }[] = [];
-  for (const arm of arms) predicted.push({ name: arm.name, prediction: await predictFromHistory(assessment, arm) });
+  for (const arm of arms) {
+    const prediction = await orUnknown(async () => {
+      // This asks first, where replaying a hook needs a yes.
+      if (assessment && arm.parts.length > 0) await makePlan(flags, [choiceOf(arm.parts)]);
+      return predictFromHistory(assessment, arm);
+    });
+    predicted.push({ name: arm.name, prediction });
+  }
   const sizing = sizeUp(
     tasks.length,
     flags.runs,

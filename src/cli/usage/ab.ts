@@ -37,6 +37,7 @@ export function declareAb(program: Command): void {
     .option('--policy <policy>', 'a setting, a built-in hook, or your own hook or plugin; repeats', repeated)
     .option('--model <model>', 'such as sonnet; repeats', repeated)
     .option('--effort <level>', 'low, medium, high, xhigh or max; repeats', repeated)
+    .option('--yes', 'replay your own hook for its prediction without asking')
     .optionsGroup('Tasks (default: a blank one to fill in):')
     .option('--from-commits <n>', 'draft so many from recent commits that changed code and tests', wholeNumber(1, 100))
     .addOption(new Option('--prompt <text>', 'one task, in your own words').conflicts('fromCommits'))

@@ -20,7 +20,7 @@ import { heldBackText, intervalText, passFallText } from './verdict-words.ts';
 
 const STATUS = { complete: 'complete', budget: 'ended by its budget', stopped: 'not finished' };
 const TERMS =
-  'An arm is one way to set up Claude Code, and each is compared with the first, the control, on the same tasks. A run passes when its task’s check does. Replay predicts from the control’s transcripts alone.';
+  "An arm is one way to set up Claude Code, and each is compared with the first, the control, on the same tasks. A run passes when its task's check does. Replay predicts from the control's transcripts alone.";
 const NONE = dim('–');
 
 export function answerPage(answer: Answer): Page {
@@ -144,12 +144,12 @@ function notesOn(arm: ArmAnswer): (string | false)[] {
     ...arm.acted.map((acted) => actedText(acted, runs)),
     arm.acted.length === 0 && 'It is the same as the control.',
     heldBack === 'never-acted' && 'So it gets no verdict.',
-    heldBack === 'lower-bound' && 'Part of some runs’ cost is unknown, and could change the verdict.',
+    heldBack === 'lower-bound' && "Part of some runs' cost is unknown, and could change the verdict.",
     conclusion === 'worse-work' && 'It passes clearly less often, whatever it costs.',
     conclusion === 'saves' && passFallText(arm.passFall ?? 1),
     isOpen && (heldBack === null || heldBack === 'cheaper-but-failing') && heldBackText(change, heldBack !== null),
     runsNeeded !== null && `A change of this size needs about ${counted(runsNeeded, 'run')} a task.`,
-    replayAgrees === true && 'Replay’s prediction agrees.',
+    replayAgrees === true && "Replay's prediction agrees.",
     replayAgrees === false &&
       `Replay disagrees: its ${signedPercent(predictedChange ?? 0)} is outside the interval. Trust the measurement.`,
     arm.whyNotPredicted !== null && `No prediction: ${arm.whyNotPredicted}.`,

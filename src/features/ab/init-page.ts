@@ -48,7 +48,7 @@ export function initPage(draft: Draft): Page {
       'Can show',
       smallestChange === null
         ? toned('warn', 'Nothing: so few runs can get no verdict.')
-        : `A change in cost of about ${percent(smallestChange)} or more, if a task’s cost varies by ${percent(draft.noise)} from run to run, as in a published test. Open tasks vary more.`,
+        : `A change in cost of about ${percent(smallestChange)} or more, if a task's cost varies by ${percent(draft.noise)} from run to run, as in a published test. Open tasks vary more.`,
     ),
     GAP,
     table(
@@ -67,7 +67,7 @@ export function initPage(draft: Draft): Page {
     GAP,
     line(
       tasksFrom === 'blank'
-        ? 'Fill in the task’s prompt, and a check that fails until the work is done. Then:'
+        ? "Fill in the task's prompt, and a check that fails until the work is done. Then:"
         : 'Read the file. Then run it, which asks before it spends:',
     ),
     commandLine(draft.step),
@@ -93,7 +93,8 @@ function tasksText({ tasksFrom, tasks, dropped }: Draft): string {
 }
 
 function adviceOn({ advice, runsNeeded, whyNotPredicted }: ArmSize, { runs, likelyUsd }: Draft): Text {
-  if (advice === 'run') return [toned('good', 'Yes'), whyNotPredicted !== null && `: ${whyNotPredicted}`];
+  if (advice === 'run')
+    return [toned('good', 'Yes'), whyNotPredicted !== null && `. No prediction: ${whyNotPredicted}.`];
   const needs =
     runsNeeded === null
       ? 'no number of runs would show it'

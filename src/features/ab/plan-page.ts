@@ -18,7 +18,10 @@ export interface RunPlan {
   runs: number;
   runsLeft: number;
   tasks: Head['tasks'];
-  arms: (Pick<Head['arms'][number], 'name' | 'model' | 'effort' | 'window' | 'levers'> & { policy: string | null })[];
+  arms: (Pick<Head['arms'][number], 'name' | 'model' | 'effort' | 'window' | 'levers'> & {
+    policy: string | null;
+    fast: boolean;
+  })[];
   permissionMode: string;
   allowedTools: string[];
   keySource: string | null;
@@ -47,7 +50,8 @@ export function planOf(
     runsLeft,
     tasks,
     arms: arms.map(({ name, model, effort, window, levers }, at) => {
-      return { name, model, effort, window, levers, policy: experiment.arms[at]?.entry.policy ?? null };
+      const { entry, settings } = experiment.arms[at] ?? {};
+      return { name, model, effort, window, levers, policy: entry?.policy ?? null, fast: settings?.fastMode === true };
     }),
     permissionMode,
     allowedTools,
@@ -78,10 +82,10 @@ export function planPage(plan: RunPlan): Page {
         { title: 'Window' },
         { title: 'Changes', wrap: true },
       ],
-      arms.map(({ name, model, effort, window, policy, levers }) => ({
+      arms.map(({ name, model, effort, window, policy, levers, fast }) => ({
         cells: [
           name,
-          model,
+          fast ? `${model}, fast` : model,
           effort ?? dim('none'),
           window === null ? dim('default') : compact(window),
           policy ?? levers.join(', '),

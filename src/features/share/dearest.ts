@@ -57,10 +57,10 @@ export function promptSections({ audit: { dearestPrompts }, rows: top }: SharedR
   const rows = dearestPrompts.slice(0, top).map((each) => ({
     cells: [promptText(each), dollars(each.costUsd), count(each.count), `${compact(each.contextTokens)} tokens`],
   }));
-  if (rows.length < 2) return [];
+  if (rows.length === 0 || dearestPrompts.length < 2) return [];
   return [
     heading(
-      `The ${count(rows.length)} dearest prompts`,
+      rows.length > 1 ? `The ${count(rows.length)} dearest prompts` : 'The dearest prompt',
       'A prompt is one thing that was asked for. Its cost is that of all the work that it set off.',
     ),
     table([{ title: 'Prompt', cut: 'end' }, right('Cost'), right('Requests'), right('First request')], rows),

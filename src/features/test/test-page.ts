@@ -1,8 +1,31 @@
 import { count, counted } from '../../render/format.ts';
-import { code, dim, GAP, labelled, line, type Page, type Section, type Span, table, toned } from '../../render/page.ts';
+import {
+  code,
+  dim,
+  GAP,
+  labelled,
+  line,
+  oneLine,
+  type Page,
+  type Section,
+  type Span,
+  table,
+  toned,
+} from '../../render/page.ts';
 import { healthNotes } from '../../sections/report/policy-notes.ts';
+import { NOT_GIVEN } from '../../user-hooks/not-given.ts';
 import { type CaseResult, isAcceptable } from './test-cases.ts';
 import { describeFailure, type TestReport, titleOf } from './test-report.ts';
+
+const LABEL_WIDTH = 13;
+
+/** These speak of a transcript. A case's author can give what is missing, or does not need it. */
+const IN_A_CASE = new Map<string, string[]>([
+  [NOT_GIVEN.filler, ['Files with no "text" were filler.']],
+  [NOT_GIVEN.edited, ['An edited file was filler or absent. Give its "text" in "files".']],
+  [NOT_GIVEN.git, ['The project was no git repository in cases with no "branch".']],
+  [NOT_GIVEN.nextTurn, []],
+]);
 
 function statusOf({ status, starter, actual }: CaseResult): Span {
   if (status === 'error') return toned('bad', '✗ error');
@@ -11,15 +34,29 @@ function statusOf({ status, starter, actual }: CaseResult): Span {
   return status === 'fixed' ? toned('good', '✓ fixed') : toned('bad', '✗ regressed');
 }
 
-function differencesTable(differing: CaseResult[]): Section {
-  const hasShapes = differing.some(({ shape }) => shape !== null);
+function starterTable(differing: CaseResult[]): Section {
   return table(
-    [{ title: 'Result' }, ...(hasShapes ? [{ title: 'Shape' }] : []), { title: 'Case', cut: 'end' }],
-    differing.map((result) => ({
-      cells: [statusOf(result), ...(hasShapes ? [result.shape ?? '–'] : []), code(titleOf(result))],
-      source: result.starter ? undefined : `${result.source} ${describeFailure(result)}`,
-    })),
+    [{ title: 'Result' }, { title: 'Shape' }, { title: 'Case', cut: 'end' }],
+    differing.map((result) => ({ cells: [statusOf(result), result.shape ?? '–', code(titleOf(result))] })),
   );
+}
+
+/** Text and not a table, so that no expectation is cut short. */
+function failure(result: CaseResult): Page {
+  return [
+    oneLine(labelled(statusOf(result), code(titleOf(result)), LABEL_WIDTH)),
+    labelled('', [code(result.source, 'dim'), ` ${describeFailure(result)}`], LABEL_WIDTH),
+  ];
+}
+
+/** What a hook was not given matters here only as the possible cause of a difference. */
+function healthOf({ health }: TestReport, differs: boolean): Page {
+  if (health?.runs === 0)
+    return [
+      labelled(toned('warn', 'Health'), 'No hook ran in any case. Check its event and its matcher.', LABEL_WIDTH),
+    ];
+  const notGiven = health?.notGiven?.flatMap((text) => (differs ? (IN_A_CASE.get(text) ?? text) : []));
+  return healthNotes(health && { ...health, notGiven }, LABEL_WIDTH);
 }
 
 export function testPage(report: TestReport): Page {
@@ -39,16 +76,14 @@ export function testPage(report: TestReport): Page {
   return [
     { kind: 'title', text: 'hookreplay test', detail: `${counted(report.cases.length, 'case')} · ${report.policy}` },
     GAP,
-    differing.length > 0 && differencesTable(differing),
+    ...differing.filter((result) => !result.starter).flatMap(failure),
+    differing.some((result) => result.starter) && starterTable(differing.filter((result) => result.starter)),
     GAP,
-    // What a hook was not given matters here only as the possible cause of a difference.
-    ...healthNotes(report.health && differing.length === 0 ? { ...report.health, notGiven: [] } : report.health, 11),
-    report.health?.runs === 0 &&
-      labelled(toned('warn', 'Health'), 'No hook ran in any case. Check its event and its matcher.', 11),
+    ...healthOf(report, differing.length > 0),
     labelled(
       'Cases',
       totals.flatMap((span, index) => (index > 0 ? [' · ', span] : span)),
-      11,
+      LABEL_WIDTH,
     ),
     report.updated && acceptable.length > 0 && line(`Accepted ${counted(acceptable.length, 'difference')}.`),
     report.updated &&

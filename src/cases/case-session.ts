@@ -1,14 +1,13 @@
-import { asLooseCount } from '../base/fields.ts';
-import { asClientShows } from '../policy-contract/client-limits.ts';
 import type { Call, Occasion, Output } from '../policy-contract/policy.ts';
 import { exactFacts, type FileFacts, type Files, fileFacts } from '../session/files.ts';
-import { countLines, textSize } from '../session/text-size.ts';
+import { textSize } from '../session/text-size.ts';
 import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
 import { resolveCall } from '../shell/resolve-call.ts';
-import { standIn, standInSize } from '../user-hooks/stand-in.ts';
+import { standInSize } from '../user-hooks/stand-in.ts';
 import { matchPaths } from '../workspace/match-paths.ts';
 import { type Case, type CaseCall, type CaseFile, type Circumstances, DEFAULT_CWD, DEFAULT_EVENT } from './case.ts';
 import { SESSION_EVENTS } from './case-events.ts';
+import { outputOf, usualOutput, usualResponse } from './case-output.ts';
 
 /** A call of a case, as a policy is given it. */
 export interface StagedCall {
@@ -20,7 +19,6 @@ export interface StagedCall {
 
 // A fixed time keeps a hook with a clock repeatable.
 const CASE_TIME_MS = Date.UTC(2026, 0, 1);
-const READ_LINES = 2000;
 
 /** A case's session. An event that is about no call is staged as a call of no tool. */
 export interface StagedCase {
@@ -50,7 +48,8 @@ export function stageCase(item: Case): StagedCase {
     const { tool = '', input = {}, agent } = made;
     const isTested = made === own;
     const cwd = isTested ? project : resolvePath(project, made.cwd ?? project);
-    const known = new Map([...listed(item, project), ...listed(made, cwd)]);
+    const written = isTested && event === 'PostToolUse' ? writtenBy(made) : {};
+    const known = new Map([...listed(written, cwd), ...listed(item, project), ...listed(made, cwd)]);
     const files: Files = {
       stat: (path) => known.get(path) ?? 'missing',
       glob: (pattern) => matchPaths(pattern, known.keys()),
@@ -78,7 +77,8 @@ export function stageCase(item: Case): StagedCase {
     const text = made.output ?? (isTested && !event.startsWith('PostToolUse') ? undefined : usualOutput(call, files));
     if (text === undefined) return { call, files, output: undefined };
     const exitCode = made.exitCode ?? Number(isTested && event === 'PostToolUseFailure');
-    const response = isTested ? item.fields?.tool_response : undefined;
+    const response =
+      (isTested ? item.fields?.tool_response : undefined) ?? (item.version < 3 ? undefined : usualResponse(call));
     return { call, files, output: { ...outputOf(call, text, exitCode), response } };
   });
   return { earlier: staged.slice(0, earlier.length), tested: staged.slice(earlier.length) };
@@ -98,33 +98,16 @@ export function sessionStart(call: Call): Occasion {
   return occasionAt({ ...call, agentId: undefined, agentType: undefined, cwd: call.project }, {});
 }
 
+/** The file that a Write leaves, which a linter then looks at. */
+function writtenBy({ tool, input: { file_path: path, content: text } = {} }: Partial<CaseCall>): Partial<CaseCall> {
+  return tool === 'Write' && typeof path === 'string' && typeof text === 'string'
+    ? { files: { [path]: { text } } }
+    : {};
+}
+
 function factsOf({ lines = 0, text, bytes, finalNewline, binary }: CaseFile, version: number): FileFacts {
   if (text !== undefined && version >= 3) return exactFacts(textSize(text), text);
   const size = bytes ?? standInSize(fileFacts({ minLines: lines })).bytes;
   const newlines = finalNewline === false ? Math.max(0, lines - 1) : lines;
   return { ...exactFacts({ lines, newlines, bytes: size }), binary: binary === true };
-}
-
-/** What a Read shows of a file's filler. Other calls print nothing. */
-function usualOutput({ tool, path, input }: Call, files: Files): string {
-  const facts = tool === 'Read' && path !== undefined ? files.stat(path) : 'missing';
-  if (facts === 'missing' || facts.binary) return '';
-  const first = asLooseCount(input.offset) || 1;
-  const lines = standIn(facts)
-    .toString()
-    .split('\n', first - 1 + (asLooseCount(input.limit) || READ_LINES));
-  return lines
-    .slice(first - 1)
-    .map((line, index) => `${first + index}\t${line}`)
-    .join('\n');
-}
-
-function outputOf(call: Call, printed: string, exitCode: number): Output {
-  const isError = exitCode !== 0;
-  const text = printed.trimEnd();
-  const bytes = Buffer.byteLength(text);
-  const exitLine = isError ? `Exit code ${exitCode}\n` : '';
-  const raw = call.command && { text, bytes, lines: countLines(text), complete: true, exitLine };
-  const shown = raw ? asClientShows(call, text, bytes, exitLine || undefined) : { text, bytes, previewed: false };
-  return { ...shown, lines: countLines(shown.text), isError, raw, printed: undefined, response: undefined };
 }

@@ -45,6 +45,17 @@ describe('version 3', () => {
     );
   });
 
+  test('after a Write, a hook finds the file where the response says it is', async () => {
+    const linter = `#!/usr/bin/env node
+const fs = require('node:fs');
+console.error(fs.readFileSync(JSON.parse(fs.readFileSync(0, 'utf8')).tool_response.filePath, 'utf8'));
+process.exit(2);`;
+    const input = { file_path: 'src/a.js', content: 'var old;' };
+    const item = { version: 3, event: 'PostToolUse', tool: 'Write', input, expect: 'block', expectReason: 'var old;' };
+    const args = ['test', scratchFile('c.ndjson', toJsonl([item])), '--policy', scratchFile('lint.cjs', linter)];
+    expect((await json(args)).passed).toBe(1);
+  });
+
   test("one case's event does not reach a lone script in another case", async () => {
     const cases = [
       { version: 3, event: 'SessionStart', expect: 'allow' },

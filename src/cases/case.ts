@@ -80,16 +80,24 @@ export interface Case extends Partial<CaseCall>, Expectations, Circumstances {
   shape?: string;
 }
 
-const SINCE_2 = ['earlier', 'output', 'exitCode', 'expectOutput'] as const;
-const SINCE_3 = [
-  ...['event', 'prompt', 'source', 'fields', 'branch'],
-  ...['expectReason', 'expectContext', 'expectInput', 'expectApproved'],
-] as (keyof Case)[];
+const SINCE_2: (keyof Case)[] = ['earlier', 'output', 'exitCode', 'expectOutput'];
+const SINCE_3: (keyof Case)[] = [
+  'event',
+  'prompt',
+  'source',
+  'fields',
+  'branch',
+  'expectReason',
+  'expectContext',
+  'expectInput',
+  'expectApproved',
+];
 
 /** The case as its version means it. Each version left the names of later fields to the user. */
 export function asMeant(item: Case): Case {
   const later = [...(item.version < 2 ? SINCE_2 : []), ...(item.version < 3 ? SINCE_3 : [])];
-  return { ...item, ...Object.fromEntries(later.map((field) => [field, undefined])) };
+  const taken = later.filter((field) => field in item);
+  return taken.length === 0 ? item : { ...item, ...Object.fromEntries(taken.map((field) => [field, undefined])) };
 }
 
 /** The oldest version that can say all that a case says. */

@@ -18,7 +18,7 @@ export interface HookSettings {
   leakBytes?: number;
   /** False runs them as the user. Otherwise they are confined, wherever a sandbox can start. */
   sandbox?: boolean;
-  /** For `explain`. With it, the settings cannot be sent to a worker. */
+  /** @internal For `explain`. With it, the settings cannot be sent to a worker. */
   watcher?: Watcher;
   /** The event that a script gets when it is named by itself. By default, PreToolUse. */
   scriptEvent?: HookEvent;

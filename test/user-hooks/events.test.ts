@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { cli, json, parseLines } from '../support/cli.ts';
+import { parseLines } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
 import { bash, recorded, Script, sessionOf } from '../support/session.ts';
-import { drive, hookFile, realCost, rowsOf, settingsFile, settingsOf } from './small-hooks.ts';
+import { cli, drive, hookFile, json, realCost, rowsOf, settingsFile, settingsOf } from './small-hooks.ts';
 
 const remindersIn = (name) =>
   rowsOf(name)

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { misreadOutput } from '../../src/user-hooks/misread.ts';
-import { cli } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratchFile } from '../support/scratch.ts';
 import { bash, read, sessionOf } from '../support/session.ts';
-import { hookFile, hooksOf, settingsFile } from './small-hooks.ts';
+import { cli, hookFile, hooksOf, settingsFile } from './small-hooks.ts';
 
 const nested = (fields, hookEventName = 'PreToolUse') =>
   JSON.stringify({ hookSpecificOutput: { hookEventName, ...fields } });

@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { cli, json } from '../support/cli.ts';
 import { scratchFile } from '../support/scratch.ts';
 import { bash, sessionOf } from '../support/session.ts';
-import { settingsOf } from './small-hooks.ts';
+import { cli, json, settingsOf } from './small-hooks.ts';
 
 test('a settings file as Windows saves it gives the same denials', async () => {
   const saved = `\ufeff${JSON.stringify(JSON.parse(settingsOf({ PreToolUse: 'exit 2' })), null, '\t').replaceAll('\n', '\r\n')}`;

@@ -2,10 +2,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { vi } from 'vitest';
 import { Launcher } from '../../src/user-hooks/launcher.ts';
 import * as loading from '../../src/user-hooks/load-hooks.ts';
-import { parseLines } from '../support/cli.ts';
+import * as running from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratchFile } from '../support/scratch.ts';
 import { recorded } from '../support/session.ts';
+
+// Where no sandbox can start, a settings file or a plugin needs a yes.
+export const [cli, json, calls] = [running.cli, running.json, running.calls].map(
+  (run) => (args, options) => run([...args, '--yes'], options),
+);
 
 /** A hook in Node. `body` sees `event`, `fs`, `deny(reason)` and `answer(fields)`. */
 export function nodeHook(body) {
@@ -56,7 +61,7 @@ export const settingsFile = (handlers, more = {}) => scratchFile('settings.json'
 
 export function rowsOf(name) {
   const file = readdirSync(recorded(name)).find((entry) => entry.endsWith('.jsonl'));
-  return parseLines(readFileSync(`${recorded(name)}/${file}`, 'utf8'));
+  return running.parseLines(readFileSync(`${recorded(name)}/${file}`, 'utf8'));
 }
 
 export const realCost = (name) => JSON.parse(readFileSync(`${recorded(name)}/truth.json`, 'utf8')).costUsd;
@@ -67,7 +72,7 @@ export const realResults = (name) =>
 
 /** Replays, and also gives what the hooks answered to each call and event, with its text. */
 export async function drive(paths, policy, options = {}) {
-  const [calls, events, told] = [[], [], []];
+  const [asked, events, told] = [[], [], []];
   const load = loading.loadHooks;
   const watch = (run) => ({
     ...run,
@@ -79,13 +84,13 @@ export async function drive(paths, policy, options = {}) {
     },
     async before(call, files) {
       const decision = await run.before(call, files);
-      calls.push({ call, decision });
+      asked.push({ call, decision });
       told.push(decision.message && `deny: ${decision.message}`, decision.context);
       return decision;
     },
     async after(call, output, files) {
       const after = await run.after(call, output, files);
-      calls.at(-1).after = after;
+      asked.at(-1).after = after;
       told.push(after?.context);
       return after;
     },
@@ -95,5 +100,5 @@ export async function drive(paths, policy, options = {}) {
     return { ...loaded, start: (host) => watch(loaded.start(host)) };
   });
   const { policies, actual } = await replay(paths, [policy], options).finally(() => spy.mockRestore());
-  return { calls, events, told: told.filter(Boolean), actual, result: policies[0] };
+  return { calls: asked, events, told: told.filter(Boolean), actual, result: policies[0] };
 }

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { calls, cli, json, start } from '../support/cli.ts';
+import { start } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, read, recorded, Script, sessionOf, source } from '../support/session.ts';
-import { decisions, hookFile, seenBy, settingsWith } from './small-hooks.ts';
+import { calls, cli, decisions, hookFile, json, seenBy, settingsWith } from './small-hooks.ts';
 
 const DENY_LONG = `const { file_path, offset, limit } = event.tool_input;
 if (event.tool_name === 'Read' && !offset && !limit && fs.readFileSync(file_path, 'utf8').split('\\n').length > 351) {
@@ -201,7 +201,7 @@ test('health shows rejected output, and hooks that cannot be replayed are named'
     [sessionOf(bash('ls')), '--policy', scratch({ 'hooks/hooks.json': JSON.stringify({ hooks }) })],
     { env: { COLUMNS: '160' } },
   );
-  expect(stdout).toMatch(/a call, .* a session · 1 answer that Claude Code would reject/);
+  expect(stdout).toMatch(/a call, .* a session · no failures · 1 answer that Claude Code would reject/);
   expect(stderr).toMatch(/type http[\s\S]*event Stop/);
 });
 

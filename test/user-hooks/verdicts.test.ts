@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { cli, json } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, read, Script, sessionOf, source } from '../support/session.ts';
-import { hookFile, settingsFile } from './small-hooks.ts';
+import { cli, hookFile, json, settingsFile } from './small-hooks.ts';
 
 describe('a program that cannot be started', () => {
   const history = () => sessionOf(bash('ls'), read('a.ts', 9), read('b.ts', 9), read('c.ts', 9));
@@ -101,7 +100,7 @@ if (command.startsWith('git push')) deny('Ask first.');`);
       PostToolUse: 'if grep -q "git push"; then echo Undo it. >&2; exit 2; fi',
     });
     const { stdout } = await cli([history(), '--policy', settings], { env: { COLUMNS: '120' } });
-    expect(stdout).toMatch(/Denied +Blocked +Added.*\n.*json +– +1 +4 /);
+    expect(stdout).toMatch(/Denied +Blocked +Added.*\n.*json +0 +1 +4 /);
     expect(stdout).toMatch(/Blocks +1× Undo it\./);
   });
 });

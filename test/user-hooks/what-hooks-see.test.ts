@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { FAKETIME_LIBRARY } from '../../src/user-hooks/clock.ts';
-import { calls, cli, json, ROOT } from '../support/cli.ts';
+import { ROOT } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch, scratchFile } from '../support/scratch.ts';
 import { bash, CWD, edit, read, recorded, Script, START_MS, sessionOf, source, write } from '../support/session.ts';
-import { decisions, drive, hookFile, seenBy, settingsFile, settingsOf } from './small-hooks.ts';
+import { calls, cli, decisions, drive, hookFile, json, seenBy, settingsFile, settingsOf } from './small-hooks.ts';
 
 const TRANSCRIPT = `t=$(sed 's/.*"transcript_path":"\\([^"]*\\)".*/\\1/')`;
 const notGiven = ({ policies }) => policies[0].health.notGiven.join('\n');

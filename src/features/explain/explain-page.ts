@@ -38,10 +38,7 @@ export function explainPage(found: Explanation): Page {
     GAP,
     note('Where', code(found.source)),
     oneLine(
-      note(
-        given ? 'Call' : 'Event',
-        callText({ tool: found.on, command: asText(given?.command), path: found.files[0]?.path }),
-      ),
+      note(given ? 'Call' : 'Event', callText({ tool: found.on, command: asText(given?.command), path: found.path })),
     ),
     note('Decision', [
       toned(TONES[decision as keyof typeof TONES] ?? 'bad', decision),
@@ -93,7 +90,7 @@ function block(label: string, text: string | undefined): Page {
 function describeFile({ given, standIn, sizeUnknown, lines, bytes: size }: GivenFile): string {
   if (!given) return 'not given: the transcript shows nothing of it';
   const measures = `${counted(lines, 'line')}, ${bytes(size)}`;
-  if (!standIn) return `${measures}, with its recorded text`;
+  if (!standIn) return `${measures}, with its text`;
   return `${measures}: a stand-in, as its text was not recorded${sizeUnknown ? ', nor its full length' : ''}`;
 }
 
@@ -119,12 +116,17 @@ function runNotes({ event, command, exitCode, ms, stdout, stderr, reading, advic
 
 function billNotes({ result, savingUsd, savingByReactionUsd: byReaction }: CallBill): Page {
   const amounts = byReaction ? REACTIONS.map((reaction) => savingInDollars(byReaction[reaction]).text) : [];
+  const varies = new Set(amounts).size > 1;
   const saving = savingUsd === null ? undefined : savingInDollars(savingUsd);
   const effect: Text = !saving
     ? 'What this answer does to the bill is unknown.'
     : saving.text === 'no change'
       ? 'This answer changes nothing.'
-      : ['This answer ', { ...saving, text: saving.text.replace(' ', ' about ') }, '.'];
+      : [
+          'This answer ',
+          { ...saving, text: saving.text.replace(' ', ' about ') },
+          varies ? ', in a mix of searching and paging.' : '.',
+        ];
   return [
     result &&
       note(
@@ -132,7 +134,7 @@ function billNotes({ result, savingUsd, savingByReactionUsd: byReaction }: CallB
         `Its result of ${compact(result.tokens)} tokens cost ${money(result.costUsd)}, over ${counted(result.turns, 'request')}.`,
       ),
     note(result ? '' : 'Bill', effect),
-    ...(new Set(amounts).size > 1
+    ...(varies
       ? REACTIONS.map((reaction, at) => note('', dim(`If the model ${IF_THE_MODEL[reaction]}: ${amounts[at]}`)))
       : []),
   ];

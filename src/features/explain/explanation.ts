@@ -25,6 +25,8 @@ export interface ExplainedRun {
 export interface Observed {
   /** The first hook's stdin. Where none ran, the call in the same form. */
   input: Fields;
+  /** The file of a Read, Write or Edit. */
+  path?: string;
   files: GivenFile[];
   runs: ExplainedRun[];
   notGiven: string[];

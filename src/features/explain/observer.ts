@@ -1,10 +1,10 @@
-import { asFields, type Fields } from '../../base/fields.ts';
+import { asFields } from '../../base/fields.ts';
 import { type Call, type HookHealth, NOT_MATCHED, type Occasion, type Policy } from '../../policy-contract/policy.ts';
 import type { Files } from '../../session/files.ts';
 import { parseJson } from '../../user-hooks/hook-output.ts';
 import { namedFiles } from '../../user-hooks/named-files.ts';
 import { describeFiles } from '../../user-hooks/stand-in.ts';
-import type { GivenFile, StartingRun, Watcher } from '../../user-hooks/watcher.ts';
+import type { StartingRun, Watcher } from '../../user-hooks/watcher.ts';
 import type { ExplainedRun, Observed } from './explanation.ts';
 import { Snapshot } from './kept-run.ts';
 import { readingOf } from './readings.ts';
@@ -32,7 +32,7 @@ export class Observer implements Watcher {
   #otherRuns = 0;
   #passedOver = false;
   #started: Started[] = [];
-  #asked: { input: Fields; files: GivenFile[] } = { input: {}, files: [] };
+  #asked: Pick<Observed, 'input' | 'files' | 'path'> = { input: {}, files: [] };
 
   constructor(private readonly options: ObserverOptions) {}
 
@@ -54,6 +54,7 @@ export class Observer implements Watcher {
         'tool' in subject
           ? {
               input: { cwd: subject.cwd, tool_name: subject.tool, tool_input: subject.input, tool_use_id: subject.id },
+              path: subject.path,
               files: files ? describeFiles(namedFiles(subject, files, this.options.leakLines)) : [],
             }
           : { input: { cwd: subject.cwd, hook_event_name: subject.name, ...subject.fields }, files: [] };
@@ -112,6 +113,7 @@ export class Observer implements Watcher {
     });
     return {
       input: asFields(parseJson(first?.invocation.stdin ?? '')) ?? this.#asked.input,
+      path: this.#asked.path,
       files: first?.files ?? this.#asked.files,
       runs,
       notGiven: [...(health?.notGiven ?? []), ...(this.#passedOver ? [PASSED_OVER] : [])],

@@ -142,7 +142,7 @@ export function healthNotes(
         latency,
         problems.length > 0 ? toned('bad', problems.join(' · ')) : refusals.length > 0 ? 'no crashes' : 'no failures',
         harmless > 0 &&
-          toned('warn', ` · ${counted(harmless, 'answer')} that Claude Code would reject, though it meant "allow"`),
+          toned('warn', ` · ${counted(harmless, 'answer')} that Claude Code would reject, meaning "allow"`),
       ],
       labelWidth,
     ),

@@ -1,3 +1,5 @@
+// @anthropic-ai/sandbox-runtime wraps the same two programs. It is not used because it needs Node 22, socat and ripgrep,
+// and most of it is a proxy that lets some traffic through, where we want none.
 import { makeWorkFolder, removeWorkFolder } from '../../base/work-folders.ts';
 import { runProcess } from '../run-process.ts';
 import { BUBBLEWRAP } from './bubblewrap.ts';

@@ -4,10 +4,9 @@ import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { scriptArguments } from '../../../src/user-hooks/find-scripts.ts';
 import { mayKeepState } from '../../../src/user-hooks/keeps-state.ts';
-import { cli, json } from '../../support/cli.ts';
 import { scratch, scratchFile } from '../../support/scratch.ts';
 import { bash, read, Script, sessionOf, source } from '../../support/session.ts';
-import { hookFile, settingsFile } from '../../user-hooks/small-hooks.ts';
+import { cli, hookFile, json, settingsFile } from '../../user-hooks/small-hooks.ts';
 
 const LONG = `#!/bin/sh
 file=$(sed -n 's/.*"file_path":"\\([^"]*\\)".*/\\1/p')

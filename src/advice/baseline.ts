@@ -48,7 +48,9 @@ function reasonOf(changes: BaselineChange[]): string | null {
     .sort((a, b) => Math.abs(b.savingUsd) - Math.abs(a.savingUsd));
   if (first)
     return `your settings: ${first.label.replace(/^[A-Z](?=[a-z]+ )/, (letter) => letter.toLowerCase())}${second ? ', …' : ''}`;
-  return changes.length > 0 ? `today's client compacts at ${(DEFAULT_WINDOW - WINDOW_RESERVE_TOKENS) / 1000}k` : null;
+  return changes.length > 0
+    ? `today's Claude Code compacts at ${(DEFAULT_WINDOW - WINDOW_RESERVE_TOKENS) / 1000}k`
+    : null;
 }
 
 /** What today's client saves with nothing set, and the same where updating is still to be done. */

@@ -4,6 +4,7 @@ import { choiceOf, type PolicyPart, settingOf } from '../policies/parse-policy.t
 import { stackParts } from '../policies/stack-parts.ts';
 import type { ClientSettings } from '../policy-contract/install.ts';
 import type { LoadedPolicy } from '../record/load-policy.ts';
+import { selectsAll } from '../record/selection.ts';
 import { counted, money, percent, sentenceList } from '../render/format.ts';
 import type { Assessment } from './assess.ts';
 import { type Baseline, defaultsSavings, describeBaseline } from './baseline.ts';
@@ -49,7 +50,7 @@ export async function recommend(assessment: Assessment, plainApply = false): Pro
   const advice: Omit<Advice, 'recommendation'> = { baseline, settings: [], recommendedHooks: [] };
   if ((await defaultsSavings(assessment)).updateSavingUsd > 0) {
     const parts = assessment.defaultParts;
-    const update = { parts, comparison: await compareWhole(assessment, [], parts), objection: undefined };
+    const update = { parts, comparison: await compareWhole(assessment, [], parts), objection: undefined, onTopOf: [] };
     advice.settings.push(await describeTrial(assessment, update, 'default'));
   }
   const labels: string[] = [];
@@ -150,12 +151,14 @@ async function noChange(assessment: Assessment, baseline: Baseline, nothing: str
   else if (inPlace.length > 0) {
     const labels = sentenceList(inPlace.map(({ label }) => label));
     [why, step] = [`${labels}: that is in place. Change nothing more, and see if it worked.`, 'hookreplay verify'];
+  } else if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) {
+    const needs = `advice needs ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests`;
+    why = selectsAll(assessment.history.plan.selection)
+      ? `Change nothing yet, and come back later: ${needs}.`
+      : `This is too little to go by: ${needs}. Ask about more of your history.`;
+    step = 'come back later';
   } else if (defaults.updateSavingUsd > 0)
     [why, step] = [`Update Claude Code. Beyond that, ${nothing}`, stepOf(assessment.defaultParts)];
-  else if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) {
-    why = `Change nothing yet, and come back later: advice needs ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests.`;
-    step = 'come back later';
-  }
   const none = { policy: null, savingUsd: 0, worstSavingUsd: 0, extraCompactions: 0, settings: {}, caution: null };
   return { ...none, ...defaults, why, step };
 }

@@ -10,6 +10,7 @@ import { unmeasuredCouldDecide, WORTHWHILE_SHARE } from './verdict.ts';
 /** A change on top of others, judged. */
 export interface Trial {
   parts: PolicyPart[];
+  onTopOf: PolicyPart[];
   comparison: Comparison;
   /** Its saving, less what the user would pay to be spared its summaries. Trials are ranked by this. */
   worthUsd: number;
@@ -31,7 +32,7 @@ export async function tryChange(assessment: Assessment, parts: PolicyPart[], onT
     (await unknownIn(assessment, parts)) ??
     objectionTo(assessment, parts, comparison, worthUsd) ??
     (await objectionOverMonth(assessment, parts, onTopOf));
-  return { parts, comparison, worthUsd, objection };
+  return { parts, onTopOf, comparison, worthUsd, objection };
 }
 
 export function bestOf(trials: Trial[]): Trial | undefined {
@@ -68,7 +69,8 @@ function objectionTo(
   if (savingUsd === 0 || savingUsd < sums.costUsd * WORTHWHILE_SHARE) return 'it saves under 1% of the bill';
   if (parts.some((part) => settingOf(part)?.role === 'your-call')) return 'it changes the work itself';
   if (unmeasuredCouldDecide(sums, -savingUsd, -comparison.worstSavingUsd)) return 'too much is unmeasured';
-  if (comparison.worstSavingUsd < -NOISE_USD) return 'it loses at worst';
+  if (comparison.worstSavingUsd < -NOISE_USD)
+    return comparison.worstSavingUsd < -sums.costUsd * WORTHWHILE_SHARE ? 'it loses at worst' : 'a small loss at worst';
   if (parts.some((part) => part.kind === 'built-in' && settingOf(part)?.advisable?.(part.options) === false))
     return 'too small to be known safe';
   if (worthUsd < 0) return tooLittleEach(savingUsd, comparison.extraCompactions);

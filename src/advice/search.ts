@@ -11,7 +11,7 @@ import { WORTHWHILE_SHARE } from './verdict.ts';
 export interface Found {
   /** In the order of their worth. Each is measured on top of those before it. */
   chosen: Trial[];
-  /** The settings that were not chosen, each on top of all that were. */
+  /** The settings that were not chosen. */
   others: Trial[];
 }
 
@@ -43,7 +43,8 @@ export async function search(assessment: Assessment): Promise<Found> {
     const at = parts.findIndex((chosen) => excludes(chosen, part));
     const rival = found.chosen[at]?.comparison;
     // Another value of a chosen setting is tried in its place, and is of interest only if it would have saved more.
-    const trial = await tryPart(part, rival ? parts.slice(0, at) : parts);
+    // What is the user's call stands alone, so that it has the figure that `apply` and an experiment give it.
+    const trial = await tryPart(part, settingOf(part)?.role ? [] : rival ? parts.slice(0, at) : parts);
     if (!rival) found.others.push(trial);
     else if (trial.comparison.savingUsd > rival.savingUsd)
       found.others.push({ ...trial, objection: objectionBeside(trial, rival) });

@@ -13,7 +13,8 @@ export interface Tried {
   /** The whole bill with this alone. */
   expectedUsd: number;
   rangeUsd: { best: number; worst: number };
-  /** What it adds to the baseline and to the recommended parts before it. */
+  /** The recommended parts that its saving is counted on top of, beside the baseline. */
+  onTopOf: string | null;
   savingUsd: number;
   worstSavingUsd: number;
   extraCompactions: number;
@@ -27,7 +28,7 @@ export interface Tried {
 
 export async function describeTrial(
   assessment: Assessment,
-  { parts, comparison, objection }: Pick<Trial, 'parts' | 'comparison' | 'objection'>,
+  { parts, onTopOf, comparison, objection }: Omit<Trial, 'worthUsd'>,
   status: Tried['status'],
 ): Promise<Tried> {
   const { savingUsd, worstSavingUsd, extraCompactions } = comparison;
@@ -38,6 +39,7 @@ export async function describeTrial(
     label: await labelOf(assessment, parts[0] as PolicyPart),
     status,
     ...alone.bills,
+    onTopOf: onTopOf.length > 0 ? choiceOf(onTopOf).name : null,
     savingUsd,
     worstSavingUsd,
     extraCompactions: Math.round(extraCompactions),

@@ -111,7 +111,7 @@ describe('a smaller window', () => {
     const report = await search(scripts, { summaryCostUsd: 0 });
     const row = rowOf(report, 'window=200000');
     expect([row.savingUsd > report.actual.costUsd / 100, row.worstSavingUsd < 0]).toEqual([true, true]);
-    expect([row.objection, report.recommendation.policy]).toEqual(['it loses at worst', null]);
+    expect([row.objection, report.recommendation.policy]).toEqual([expect.stringContaining('at worst'), null]);
   });
 
   test.each([

@@ -68,8 +68,8 @@ function pageWith(report: Report, settings: Tried[], details: boolean, leaks: bo
     yourCall && labelled(dim('Your call'), code(yourCall.step), LABEL_WIDTH),
     line(
       dim(
-        settings.length > 1 && settings.some(({ status }) => status === 'recommended')
-          ? `Estimates at list prices, each on top of those chosen above.${method}`
+        settings.some(({ onTopOf }) => onTopOf !== null)
+          ? `Estimates at list prices; + is on top of those chosen above.${method}`
           : `Estimates at API list prices; a subscription's limits differ.${method}`,
       ),
     ),
@@ -156,18 +156,21 @@ function notableSettings({ settings, actual }: Report): Tried[] {
 }
 
 export function settingsTable(settings: Tried[]): Section | false {
-  const rows = settings.map(({ label, status, savingUsd, worstSavingUsd, objection, catch: drawback }): Row => {
-    const tone = status === 'not-recommended' ? 'dim' : undefined;
-    const amount = (value: number): Span => (value < 0 ? savingInDollars(value) : toned(tone, money(value)));
-    return {
-      cells: [
-        toned(status === 'recommended' ? 'good' : tone, status === 'your-call' ? `Your call: ${label}` : label),
-        amount(savingUsd),
-        status === 'your-call' ? '' : amount(worstSavingUsd),
-        toned(tone, objection === null ? drawback : `No: ${objection}`),
-      ],
-    };
-  });
+  const rows = settings.map(
+    ({ label, status, onTopOf, savingUsd, worstSavingUsd, objection, catch: drawback }): Row => {
+      const tone = status === 'not-recommended' ? 'dim' : undefined;
+      const amount = (value: number): Span =>
+        value < 0 ? savingInDollars(value) : toned(tone, (onTopOf === null ? '' : '+') + money(value));
+      return {
+        cells: [
+          toned(status === 'recommended' ? 'good' : tone, status === 'your-call' ? `Your call: ${label}` : label),
+          amount(savingUsd),
+          status === 'your-call' ? '' : amount(worstSavingUsd),
+          toned(tone, objection === null ? drawback : `No: ${objection}`),
+        ],
+      };
+    },
+  );
   return (
     rows.length > 0 &&
     table([{ title: 'Setting' }, right('Saves'), right('At worst'), { title: 'The catch', wrap: true }], rows)

@@ -73,7 +73,11 @@ export async function printResult<Model extends object>(
   if (html !== undefined) {
     const notes = warningNotes(await placeWarnings(warnings, flags));
     const page = htmlPageOf(await scrubFor(model, flags));
-    await writeHtml(html, [...page, fold(`${counted(notes.length, 'warning')} about the input`, notes)]);
+    await writeHtml(
+      html,
+      [...page, fold(`${counted(notes.length, 'warning')} about the input`, notes)],
+      flags.redact === true,
+    );
   }
   if (flags.json)
     process.stdout.write(

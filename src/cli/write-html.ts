@@ -17,11 +17,12 @@ export function checkHtmlFile(path: string, inputs: string[]): void {
   checkOutput(htmlFile(path, inputs));
 }
 
-export async function writeHtml(path: string, page: Page): Promise<void> {
+export async function writeHtml(path: string, page: Page, redacted: boolean): Promise<void> {
   const { toHtml } = await import('../render/html/to-html.ts');
   const [title = 'hookreplay'] = page.flatMap((section) =>
     section && section.kind === 'title' ? `${section.text} · ${section.detail}` : [],
   );
   writeOutput(htmlFile(path, []), toHtml(page, title));
   process.stderr.write(`Wrote ${printable(path)}\n`);
+  if (!redacted) process.stderr.write('It can name projects, files and MCP servers. To hide them, add --redact.\n');
 }

@@ -23,7 +23,9 @@ async function print(flags, warnings = []) {
 
 test('--html writes its own page, says where, and prints as usual', async () => {
   const html = `${scratch()}/new/report.html`;
-  expect(await print({ html })).toEqual([' screen: cat src/cart.ts\n', `Wrote ${html}\n`]);
+  const [printed, said] = await print({ html });
+  expect(printed).toBe(' screen: cat src/cart.ts\n');
+  expect(said.split('\n')).toEqual([`Wrote ${html}`, expect.stringMatching(/projects, files.*--redact/), '']);
   expect(readFileSync(html, 'utf8')).toMatch(/<title>audit · 1 session<[\s\S]*page: cat src\/cart\.ts/);
   expect((await print({ html, json: true }))[0]).toBe((await print({ json: true }))[0]);
 });

@@ -1,6 +1,7 @@
 import { lowerBoundNote } from '../../advice/actual.ts';
 import type { Baseline } from '../../advice/baseline.ts';
 import { type Report, simulatedBill } from '../../advice/report.ts';
+import { MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
 import type { Tried } from '../../advice/tried.ts';
 import { wordHole } from '../../pricing/holes.ts';
 import { count, lowerFirst, percent, sentenceList, shareOf } from '../../render/format.ts';
@@ -38,7 +39,7 @@ function ownSettings({ changes }: Baseline): string[] {
 }
 
 function whatSaves(report: Report): (string | Span)[] {
-  const { baseline, recommendation, policies, searched } = report;
+  const { actual, baseline, recommendation, policies, searched } = report;
   const saves = (savingUsd: number): (string | Span)[] => {
     const share = Math.abs(shareOf(savingUsd, baseline.costUsd));
     const { tone } = effect(savingUsd);
@@ -66,8 +67,10 @@ function whatSaves(report: Report): (string | Span)[] {
     return [policy, ...(unpriced ? [' cannot be judged in dollars'] : saves(baseline.costUsd - costUsd))];
   }
   if (nothingIsJudged(report)) return ['what could be saved is unknown'];
-  if (recommendation.step === 'come back later') return ['it is too soon to tell what would save money'];
-  return [baseline.why === null ? 'no hook or setting is worth changing' : 'no other change is worth making'];
+  const other = baseline.why === null ? '' : 'other ';
+  return actual.sessions < MIN_SESSIONS || actual.requests < MIN_REQUESTS
+    ? [`it is too soon to tell what ${other}change would save money`]
+    : [`no ${other}change is recommended`];
 }
 
 function difference(fromUsd: number, toUsd: number): string {

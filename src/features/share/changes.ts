@@ -60,20 +60,26 @@ function hasRange({ verdict, worstSavingUsd, bestSavingUsd }: PolicyResult): boo
 }
 
 function settingsTable(settings: Tried[]): Page[number] {
-  const rows = settings.map(({ label, status, savingUsd, worstSavingUsd, objection, catch: drawback }): Row => {
-    const chosen = status === 'recommended';
-    const verdict = chosen
-      ? toned('good', 'Recommended: ')
-      : status === 'your-call'
-        ? 'Your call: '
-        : 'Not recommended: ';
-    // Green is kept for the saving that can safely be had.
-    const expected = savingUsd > 0 && !chosen ? effect(savingUsd).text : effect(savingUsd);
-    return {
-      cells: [chosen ? strong(label) : label, expected, dim(effect(worstSavingUsd).text)],
-      note: [verdict, objection ?? drawback],
-    };
-  });
+  const rows = settings.map(
+    ({ label, status, savingUsd, worstSavingUsd, objection, onTopOf, catch: drawback }): Row => {
+      const chosen = status === 'recommended';
+      const verdict = chosen
+        ? toned('good', 'Recommended: ')
+        : status === 'your-call'
+          ? 'Your call: '
+          : 'Not recommended: ';
+      // Green is kept for the saving that can safely be had.
+      const expected = savingUsd > 0 && !chosen ? effect(savingUsd).text : effect(savingUsd);
+      return {
+        cells: [chosen ? strong(label) : label, expected, dim(effect(worstSavingUsd).text)],
+        note: [
+          verdict,
+          objection ?? drawback,
+          onTopOf !== null && `. Counted on top of the recommended ${chosen ? 'rows above' : 'change'}.`,
+        ],
+      };
+    },
+  );
   return rows.length > 0 && table([{ title: 'Setting' }, right('Expected'), right('At worst')], rows);
 }
 

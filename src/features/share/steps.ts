@@ -40,7 +40,7 @@ export function nextSteps(report: Report): Page {
     yourCall &&
       line([
         strong(`Your call: ${yourCall.label}.`),
-        ` It would save about ${dollars(yourCall.savingUsd)}, but it could change the quality of the work. This sets up an experiment to find out:`,
+        ` By itself it would save about ${dollars(yourCall.savingUsd)}, but it could change the quality of the work. This sets up an experiment to find out:`,
       ]),
     yourCall && command(yourCall.step),
   ];

@@ -12,7 +12,7 @@ import { readOnce } from '../test/read-once.ts';
 
 async function capture(transcript, policy, ...flags) {
   const file = `${scratch()}/cases.ndjson`;
-  const report = await json(['capture', transcript, '--policy', policy, '--out', file, ...flags]);
+  const report = await json(['capture', transcript, '--policy', policy, '--out', file, '--yes', ...flags]);
   const content = readFileSync(file, 'utf8');
   return { file, report, content, cases: parseLines(content) };
 }
@@ -59,9 +59,12 @@ test('a leak through PowerShell keeps its file', async () => {
 test('a hook that cannot be started fails the capture', async () => {
   const hooks = { PreToolUse: [{ hooks: [{ type: 'command', command: 'no-such-program-here' }] }] };
   const cwd = scratch({ 'settings.json': JSON.stringify({ hooks }) });
-  const { status } = await cli(['capture', sessionOf(bash('ls')), '--policy', 'settings.json', '--out', 'c.ndjson'], {
-    cwd,
-  });
+  const { status } = await cli(
+    ['capture', sessionOf(bash('ls')), '--policy', 'settings.json', '--out', 'c.ndjson', '--yes'],
+    {
+      cwd,
+    },
+  );
   expect([status, readdirSync(cwd)]).toEqual([2, ['settings.json']]);
 });
 
@@ -155,7 +158,7 @@ test('what a guard, a rewriter and a session hook did becomes cases, each in the
   expect([content.match(/swordfish/), content.match(/"branch"/g)]).toEqual([null, ['"branch"']]);
   expect((await json(['test', file, '--policy', `${elsewhere}/settings.json`])).passed).toBe(7);
   expect(
-    await json(['capture', transcript, '--policy', `${folder}/settings.json`, '--guard', '--out', file]),
+    await json(['capture', transcript, '--policy', `${folder}/settings.json`, '--guard', '--yes', '--out', file]),
   ).toMatchObject({ added: 0, kept: 7 });
 });
 

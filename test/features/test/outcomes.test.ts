@@ -23,7 +23,7 @@ describe('version 2', () => {
       toJsonl([bashCase('make', { version: 2, output: 'a\nb\nc', expectOutput: 'a\nc' })]),
     );
     const args = ['test', file, '--policy', 'filter:head -n 2'];
-    expect(await cli(args)).toMatchObject({
+    expect(await cli(args, { env: { COLUMNS: '200' } })).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('line 2: expected "c", got "b"'),
     });

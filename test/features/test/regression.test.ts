@@ -89,7 +89,9 @@ describe('test', () => {
   });
 
   test('with the threshold changed, it exits 1 and names the cases', async () => {
-    const { status, stdout } = await cli(['test', await captured(), '--policy', 'haiku-shunt:minLines=500']);
+    const { status, stdout } = await cli(['test', await captured(), '--policy', 'haiku-shunt:minLines=500'], {
+      env: { COLUMNS: '200' },
+    });
     expect(status).toBe(1);
     expect(stdout).toMatch(/regressed .* Read \/home\/user\/shop\/big\.ts\n.*hook\.ndjson:1 expected deny, got allow/);
   });

@@ -138,7 +138,7 @@ async function change(assessment: Assessment, parts: PolicyPart[], what: string)
     settings: settingsOf(parts),
     why: `${what} to ${saveAbout(comparison)}${summaries > 0 ? waiting : ''}.`,
     caution: notes.flatMap(({ caution }) => caution ?? []).join(' ') || null,
-    step: stepOf(parts),
+    step: stepOf(parts, assessment.pricer.assumptions),
   };
 }
 

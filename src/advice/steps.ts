@@ -1,9 +1,11 @@
 // What to type to get some parts of a policy.
+
 import { installOf } from '../policies/install-of.ts';
 import { choiceOf, type PolicyPart } from '../policies/parse-policy.ts';
 import type { ClientSettings } from '../policy-contract/install.ts';
 import { mergeSettings } from '../policy-contract/merge-settings.ts';
 import { quoteWord } from '../shell/quote.ts';
+import type { Assumptions } from '../simulator/assumptions.ts';
 
 export function settingsOf(parts: PolicyPart[]): ClientSettings {
   return mergeSettings(
@@ -11,12 +13,15 @@ export function settingsOf(parts: PolicyPart[]): ClientSettings {
   );
 }
 
-export function stepOf(parts: PolicyPart[]): string {
-  const name = quoteWord(choiceOf(parts).name);
+export function stepOf(parts: PolicyPart[], assumptions?: Assumptions): string {
+  // The reader that is installed must be the one that was priced.
+  const reads = parts.map(installOf).some((install) => install.kind === 'plugin' && install.reader);
+  const worker = reads && assumptions?.workerGiven ? ` --worker ${quoteWord(assumptions.worker)}` : '';
+  const name = quoteWord(choiceOf(parts).name) + worker;
   if (parts.every((part) => installOf(part).kind === 'plugin'))
     return `hookreplay plugin --policy ${name} --out hookreplay-plugin`;
   if (!parts.some(stepByHand)) return `hookreplay apply --policy ${name}`;
-  return parts.map((part) => stepByHand(part) ?? stepOf([part])).join('. ');
+  return parts.map((part) => stepByHand(part) ?? stepOf([part], assumptions)).join('. ');
 }
 
 /** Undefined for a part that `apply` can set up. */

@@ -46,7 +46,7 @@ export async function describeTrial(
     catch: note?.catch ?? 'the model sees less',
     basis: note?.basis ?? null,
     objection: status === 'not-recommended' ? (objection ?? 'it adds too little to the rest') : null,
-    step: status === 'your-call' ? experimentStep(parts) : stepOf(parts),
+    step: status === 'your-call' ? experimentStep(parts) : stepOf(parts, assessment.pricer.assumptions),
   };
 }
 

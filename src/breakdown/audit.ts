@@ -82,7 +82,10 @@ export async function buildAudit(assessment: Assessment, args: AuditArgs): Promi
   const common = commonFiles(parts.flatMap((part) => part.fileReads)).slice(0, listed);
   const misses = parts.flatMap((part) => part.misses).sort(dearestFirst);
   const named = await names.read([
-    ...causes.slice(0, shown).map(({ key }) => key),
+    ...causes
+      .map(({ key }) => key)
+      .filter(isToolCause)
+      .slice(0, shown),
     ...[...rereads.slice(0, shown), ...common].map(({ path }) => path),
   ]);
   return {

@@ -9,7 +9,7 @@ import { createProgram } from './program.ts';
 const EXIT_FAILURE = 3;
 const POLICY_FILE = /\.policy\.m?[jt]s\b/;
 // These never print a page, so Ink is not loaded ahead for them. `explore` first has to set Ink's environment.
-const WITHOUT_PAGE = ['calls', 'explore', 'plugin'];
+const WITHOUT_PAGE = ['calls', 'explore', 'help', 'plugin'];
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

@@ -58,6 +58,17 @@ export function createProgram(): Command {
     declareApply,
   ])
     declare(program);
+  // Commander's own `help` stops at the first word.
+  program
+    .helpCommand(false)
+    .command('help [command...]')
+    .action((names: string[]) => {
+      const found = names.reduce(
+        (parent, name) => parent.commands.find((each) => each.name() === name) ?? parent,
+        program,
+      );
+      found.help({ error: found.name() !== (names.at(-1) ?? program.name()) });
+    });
   for (const each of program.commands) {
     const flags = each.options.map(({ long }) => long).join(', ');
     each.showHelpAfterError(`hookreplay ${each.name()} takes: ${flags}, --help`);

@@ -2,7 +2,6 @@
 import type { Assessment } from '../advice/assess.ts';
 import { recommend } from '../advice/recommend.ts';
 import { settingsOf } from '../advice/steps.ts';
-import { model } from '../policies/model.ts';
 import { modelMeant, mostUsed } from '../policies/models.ts';
 import { type PolicyPart, parsePolicy } from '../policies/parse-policy.ts';
 import { familyOf } from '../session/model.ts';
@@ -13,11 +12,13 @@ import { EFFORT_UNKNOWN, type Prediction, predict } from './predict.ts';
 export type UnnamedArm = Omit<ArmEntry, 'name'>;
 
 /** The report's recommendation, and its "your call" rows. */
-export async function armsFromReport(assessment: Assessment): Promise<UnnamedArm[]> {
+export async function armsFromReport(assessment: Assessment, isStarter: boolean): Promise<UnnamedArm[]> {
   const { recommendation, settings } = await recommend(assessment);
   const yourCalls = settings.filter(({ status, savingUsd }) => status === 'your-call' && savingUsd > 0);
+  // The starter is too small to fill a window.
+  const acts = !(isStarter && recommendation.settings.autoCompactWindow);
   return [
-    ...(recommendation.policy === null ? [] : [{ policy: recommendation.policy }]),
+    ...(recommendation.policy === null || !acts ? [] : [{ policy: recommendation.policy }]),
     ...yourCalls.flatMap(({ policy }): UnnamedArm[] => {
       const { model: chosen, fastMode } = settingsOf(parsePolicy(policy).parts);
       // The speed changes the price and not the work, and every other arm would have to pay for it.
@@ -72,20 +73,21 @@ export function nameArms(arms: UnnamedArm[]): ArmEntry[] {
   return named;
 }
 
+/** Against the control: on the sessions that ran on its kind of model, or else on all, moved down to it. */
 export async function predictFromHistory(
   assessment: Assessment | undefined,
   { entry, parts, effort }: Arm,
+  controlModel: string,
 ): Promise<Prediction> {
   if (effort) return EFFORT_UNKNOWN;
   if (!assessment) return { unknown: 'there is no history to replay' };
   if (!entry.model) return predict(assessment, parts);
-  const prediction = await predict(assessment, modelParts(assessment, modelMeant(entry.model)));
+  const moveTo = (name: string): PolicyPart[] =>
+    parsePolicy(`model:to=${name.includes('claude-') ? name : `claude-${name}`}`).parts;
+  const alike = assessment.narrowed(
+    ({ head }) => familyOf(mostUsed(head.facts.modelTokens.main)[0] ?? '') === familyOf(controlModel),
+  );
+  const sessions = alike.bill.sums.requests > 0 ? alike : assessment;
+  const prediction = await predict(sessions, moveTo(modelMeant(entry.model)), moveTo(controlModel));
   return prediction.change === 0 ? { unknown: 'your history ran on no dearer model' } : prediction;
-}
-
-/** The report's own row for this model, if it has one, so that both show one figure. */
-function modelParts({ pricer, history }: Assessment, name: string): PolicyPart[] {
-  const to = name.includes('claude-') ? name : `claude-${name}`;
-  const row = model.setting?.candidates?.(pricer.facts, history.prices).find((options) => options.to === to);
-  return parsePolicy(`model:to=${to}${row?.from ? `,from=${row.from}` : ''}`).parts;
 }

@@ -10,12 +10,16 @@ export type Prediction = { change: number; unknown?: undefined } | { change?: un
 
 export const EFFORT_UNKNOWN: Prediction = { unknown: 'replay cannot price effort' };
 
-export async function predict(assessment: Assessment, parts: PolicyPart[]): Promise<Prediction> {
+export async function predict(
+  assessment: Assessment,
+  parts: PolicyPart[],
+  onTopOf: PolicyPart[] = [],
+): Promise<Prediction> {
   const loaded = await assessment.history.load(choiceOf(parts));
   const { verdictReason } = await policyResult(assessment, loaded);
   // A figure that is only its assumptions, as that of `steering` is, is just what an experiment can test.
   if (verdictReason !== null && !loaded.policy.reference) return { unknown: verdictReason };
-  const { savingUsd, baselineUsd } = await compare(assessment, parts);
+  const { savingUsd, baselineUsd } = await compare(assessment, parts, onTopOf);
   return baselineUsd > 0 ? { change: (0 - savingUsd) / baselineUsd } : { unknown: 'the sessions cost nothing' };
 }
 

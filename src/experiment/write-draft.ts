@@ -39,13 +39,13 @@ export function policyFrom(file: string, parts: PolicyPart[]): string {
   ).name;
 }
 
-/** With no `repo`, the starter's is made. */
+/** With no `repo`, the starter's is made. Returns the folders that it made. */
 export async function writeDraft(
   file: string,
   repo: string | undefined,
   tasks: DraftedTask[],
   { arms, ...limits }: Omit<ExperimentFile, 'version' | 'repo' | 'tasks'>,
-): Promise<void> {
+): Promise<string[]> {
   const [hiddenFolder, starter] = [besideFile(file, 'hidden'), besideFile(file, 'starter')];
   // With its own ending, a hidden test would be run by the tests of the checkout that it lies in.
   const storedAs = (task: DraftedTask, place: string): string => join(task.name, `${place}.hidden`);
@@ -77,6 +77,7 @@ export async function writeDraft(
     }
     if (repo === undefined) await commitAll(starter, 'Quote the price of a parcel');
     writeFileSync(file, `${JSON.stringify(content, null, 2)}\n`, { flag: 'wx' });
+    return made;
   } catch (error) {
     // Half a draft would stand in the way of the next try.
     for (const folder of made) rmSync(folder, { recursive: true, force: true });

@@ -94,7 +94,6 @@ export function scenarioQuestion(scenario: Scenario): Question<SessionEffect> {
   const { calls, settings } = scenario;
   return {
     key: `${calls?.key ?? ''}+${settings.map(({ key }) => key).join('+')}`,
-    topic: 'report',
     fleeting: calls?.policy.usersOwn,
     answer(view) {
       const { requests, netTokens } = simulateScenario(view, scenario);

@@ -135,8 +135,6 @@ export class SessionView {
 export interface Question<Answer> {
   /** Names the question and everything that its answer depends on, beside the session, the prices and the selection. */
   key: string;
-  /** Questions that are asked together share a topic, so that a command loads only its own answers. */
-  topic?: string;
   /** The answer is not to be kept after this run. */
   fleeting?: boolean;
   answer(view: SessionView): Answer;

@@ -47,12 +47,11 @@ export interface SessionBill {
   warnings: Warning[];
 }
 
-export const BILL_QUESTION: Question<SessionBill> = { key: 'bill', topic: 'report', answer: tallyBill };
+export const BILL_QUESTION: Question<SessionBill> = { key: 'bill', answer: tallyBill };
 
 /** Only for a record whose commands were parsed. */
 export const UNANALYSED_QUESTION: Question<Warning[]> = {
   key: 'unanalysed',
-  topic: 'report',
   answer({ details, billed }) {
     const warnings = new Warnings();
     for (const { turn, problem, source } of details.calls)

@@ -172,9 +172,11 @@ test('the help lists every command under a job, and each has an example of its o
   expect(names.toSorted()).toEqual(
     createProgram()
       .commands.map((command) => command.name())
+      .filter((name) => name !== 'help')
       .sort(),
   );
   expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  expect((await cli(['help', 'ab', 'init'])).stdout).toContain('--from-commits <n>');
   for (const name of names.filter((each) => each !== 'policies'))
     expect((await cli(['help', name])).stdout, name).toMatch(/^ {2}hookreplay /m);
 });

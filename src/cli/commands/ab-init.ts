@@ -79,7 +79,7 @@ export async function run(paths: string[], flags: InitFlags): Promise<void> {
     },
   );
   if (arms.length === 0) {
-    const advised = assessment ? await armsFromReport(assessment) : [];
+    const advised = assessment ? await armsFromReport(assessment, repo === undefined) : [];
     const usual: UnnamedArm[] = flags.starter
       ? [{ policy: 'haiku-shunt' }, { model: 'sonnet' }]
       : [{ model: 'sonnet' }, { effort: 'low' }];
@@ -88,12 +88,15 @@ export async function run(paths: string[], flags: InitFlags): Promise<void> {
   }
 
   const { tasks, dropped, tasksFrom } = await tasksFor(flags, repo);
+  const defaultModel = modelMeant(chosenModel(readUserSettings(userSettingsFile(), process.env)) ?? DEFAULT_MODEL);
+  const picked = pickedByHand(arms, defaultModel, assessment);
+  const controlModel = picked.model ?? defaultModel;
   const predicted: { name: string; prediction: Prediction }[] = [];
   for (const arm of arms) {
     const prediction = await orUnknown(async () => {
       // This asks first, where replaying a hook needs a yes.
       if (assessment && arm.parts.length > 0) await makePlan(flags, [choiceOf(arm.parts)]);
-      return predictFromHistory(assessment, arm);
+      return predictFromHistory(assessment, arm, controlModel);
     });
     predicted.push({ name: arm.name, prediction });
   }
@@ -106,23 +109,25 @@ export async function run(paths: string[], flags: InitFlags): Promise<void> {
   const usualCapUsd = Math.ceil(sizing.runCostUsd * CAP_IN_RUNS);
   const budgetUsd = flags.budget ?? Math.ceil(2 * sizing.likelyUsd + usualCapUsd * (1 + OVERSHOOT));
   const runBudgetUsd = Math.min(usualCapUsd, budgetUsd / 2);
-  const defaultModel = modelMeant(chosenModel(readUserSettings(userSettingsFile(), process.env)) ?? DEFAULT_MODEL);
-  const picked = pickedByHand(arms, defaultModel, assessment);
   const entries = arms.map((arm) => ({
     ...onTopOf(picked, arm),
     policy: arm.entry.policy && policyFrom(file, arm.parts),
   }));
   const limits = { runs: flags.runs, budgetUsd, runBudgetUsd, timeoutMinutes: TIMEOUT_MINUTES };
-  await writeDraft(file, repo, tasks, { ...limits, arms: [{ name: 'control', ...picked }, ...entries] });
+  const folders = await writeDraft(file, repo, tasks, {
+    ...limits,
+    arms: [{ name: 'control', ...picked }, ...entries],
+  });
 
   const armFlags = (['policy', 'model', 'effort'] as const).flatMap((key) =>
     (flags[key] ?? []).flatMap((value) => [`--${key}`, quoteWord(value)]),
   );
   const draft: Draft = {
     path: file,
+    folders,
     tasksFrom,
     armsFrom,
-    controlModel: picked.model ?? defaultModel,
+    controlModel,
     tasks: tasks.map(({ name }) => name),
     dropped,
     runs: flags.runs,

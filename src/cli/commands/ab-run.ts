@@ -6,6 +6,7 @@ import type { Ledger } from '../../experiment/ledger.ts';
 import { loadExperiment } from '../../experiment/load-experiment.ts';
 import type { Campaign } from '../../experiment/one-run.ts';
 import { ledgerFor, makeResultsFolder, prepare } from '../../experiment/prepare.ts';
+import { besideFile } from '../../experiment/write-draft.ts';
 import { planOf, planPage, type RunPlan } from '../../features/ab/plan-page.ts';
 import { pauseLine, progressPage, runLine } from '../../features/ab/progress.ts';
 import { printable } from '../../render/printable.ts';
@@ -22,7 +23,8 @@ type RunFlags = ReplayFlags & { out: string; claude: string; jobs: number; dryRu
 const EXIT_UNFINISHED = 3;
 const CLEAR_LINE = '\r\x1b[K';
 
-export async function run(file: string, flags: RunFlags): Promise<void> {
+export async function run(file: string, typed: Omit<RunFlags, 'out'> & { out?: string }): Promise<void> {
+  const flags = { out: besideFile(file, 'results'), ...typed };
   const plan = await makePlan({ prices: flags.prices }, []);
   const experiment = await loadExperiment(file, plan.prices);
   const earlier = await ledgerFor(flags.out, experiment);

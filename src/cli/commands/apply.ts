@@ -125,6 +125,7 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
       changes,
       before: own ? await figuresBefore(own, project, watched) : null,
       pluginFolder,
+      worker: plan.assumptions.worker,
       scriptsFolder: packagePath('dist/plugin'),
     });
     const lines = [

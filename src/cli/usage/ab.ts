@@ -66,7 +66,7 @@ export function declareAb(program: Command): void {
     () => import('../commands/ab-run.ts'),
   )
     .argument('[file]', 'the experiment', 'experiment.json')
-    .requiredOption('--out <dir>', 'where the results go')
+    .option('--out <dir>', 'where the results go (default: FILE-results, beside the file)')
     .option('--dry-run', 'show the plan and prove the arms and checks, which is free')
     .option('--yes', 'go ahead without asking')
     .option('--jobs <n>', 'how many runs at once', wholeNumber(1, 32), 1)

@@ -6,6 +6,8 @@ import { commandLine } from './command-line.ts';
 
 export interface Draft extends Sizing {
   path: string;
+  /** What was made beside the file. */
+  folders: string[];
   tasksFrom: 'commits' | 'starter' | 'flags' | 'blank';
   armsFrom: 'flags' | 'report' | 'default';
   controlModel: string;
@@ -37,7 +39,7 @@ export function initPage(draft: Draft): Page {
       detail: `${counted(tasks.length, 'task')} × ${arms.length + 1} arms × ${counted(runs, 'run')}`,
     },
     GAP,
-    row('Wrote', draft.path),
+    row('Wrote', [draft.path, ...draft.folders.map((folder) => `${folder}/`)].join(', ')),
     row('Tasks', tasksText(draft)),
     row('Arms', `${ARMS_FROM[draft.armsFrom]}, each against a control on ${draft.controlModel}`),
     row('Likely', [

@@ -86,7 +86,7 @@ export function planPage(plan: RunPlan): Page {
         cells: [
           name,
           fast ? `${model}, fast` : model,
-          effort ?? dim('none'),
+          effort ?? dim('default'),
           window === null ? dim('default') : compact(window),
           policy ?? levers.join(', '),
         ],

@@ -16,6 +16,8 @@ export interface Agreed {
   before: Before | null;
   pluginFolder: string;
   scriptsFolder: string;
+  /** The reader's model, as it was priced. */
+  worker: string;
 }
 
 export interface Applied {
@@ -29,12 +31,14 @@ export interface Applied {
  * So wherever the process is killed, the settings are as they were or `undo` knows the way back.
  */
 export function apply(record: AppliedRecord, agreed: Agreed): Promise<Applied> {
-  const { proposal, file, named, project, changes, before, pluginFolder: folder, scriptsFolder } = agreed;
+  const { proposal, file, named, project, changes, before, pluginFolder: folder, scriptsFolder, worker } = agreed;
   return record.locked(() => {
     checkUnchanged(file);
     const earlier = withoutUnfinished(record.read(), file);
     const { plugin } = proposal;
-    const steps = plugin ? exportPlugin({ folder, policy: plugin.policy, parts: plugin.parts, scriptsFolder }) : [];
+    const steps = plugin
+      ? exportPlugin({ folder, policy: plugin.policy, parts: plugin.parts, scriptsFolder, worker })
+      : [];
     const exported = earlier.findLast((each) => each.plugin)?.plugin;
     const isNew = plugin && (exported?.policy !== plugin.policy || exported.folder !== folder);
     if (changes.length === 0 && !isNew) return { backup: null, steps };

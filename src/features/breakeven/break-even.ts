@@ -55,7 +55,6 @@ export interface CarrySums {
 
 export const CARRY_QUESTION: Question<CarrySums> = {
   key: 'carry',
-  topic: 'breakeven',
   answer({ trace, details, costs, billed }) {
     const sums: CarrySums = {
       resultTokens: 0,

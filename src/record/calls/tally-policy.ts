@@ -48,7 +48,6 @@ type Counted = {
 export function policyQuestion({ outcomesKey = '', usersOwn }: LoadedPolicy): Question<PolicySums> {
   return {
     key: `calls ${outcomesKey}`,
-    topic: 'report',
     fleeting: usersOwn,
     answer: (view) => (outcomesKey === '' ? {} : tallyPolicy(view, outcomesKey)),
   };

@@ -33,7 +33,7 @@ export function own({ rig, home, config }) {
         { script: greet, prompt: 'Hello' },
         plugin('validate', root, '--strict'),
         plugin('validate', `${root}/plugins/bill`, '--strict'),
-        plugin('marketplace', 'add', root),
+        { ...plugin('marketplace', 'add', './'), cwd: root },
         plugin('install', 'bill@hookreplay-skills'),
         { script: greet, prompt: 'Hello' },
         { script: follow, prompt: 'What did this session cost, and why? How do I cut my bill?' },

@@ -1,7 +1,6 @@
 import type { Assessment } from '../../advice/assess.ts';
 import type { Report } from '../../advice/report.ts';
 import { type AuditReport, buildAuditReport } from '../../breakdown/audit-report.ts';
-import { CAUSES } from '../../breakdown/causes.ts';
 import { findLeaks } from '../../breakdown/find-leaks.ts';
 import { costByDay, type Group } from '../../breakdown/groups.ts';
 import { type Story, storiesOf } from '../../breakdown/story.ts';
@@ -28,13 +27,12 @@ export async function buildSharedReport(
   rows = ROWS,
   given?: AuditReport,
 ): Promise<SharedReport> {
-  // The tools are listed among the other causes, and only the first `shown` of those get their names.
   const audit =
     given ??
     (await buildAuditReport(assessment, report, {
       by: 'session',
       top: rows,
-      shown: rows + Object.keys(CAUSES).length,
+      shown: rows,
     }));
   const { history } = assessment;
   const dearest = audit.dearestSessions.slice(0, Math.min(rows, STORIES)).map(({ sessionId }) => sessionId);

@@ -99,6 +99,13 @@ test.each(['report', 'audit'])('--top cuts the lists of %s, and each says what i
   expect(unfolded(page)).not.toContain('A line is not a JSON object');
 });
 
+test.each(['report', 'audit'])('the page of %s names every tool that --top lists', async (command) => {
+  const programs = Array.from({ length: 25 }, (_, at) => `tool${at}`);
+  const script = new Script().turns(...programs.map((program) => bash(program, source(5)))).turn();
+  const page = await pageOf([command, scratch({ 'a.jsonl': script.text() }), '--top', '25']);
+  expect(page.match(/(?<=<code>Bash: )\w*/g).sort()).toEqual(programs.sort());
+});
+
 test('the page of an audit adds the comparison and the grouping that were asked for', async () => {
   const folder = scratch({
     'a.jsonl': new Script({ id: 'a' }).turn().text(),

@@ -1,3 +1,4 @@
+import { sum } from '../base/lists.ts';
 import type { History, Needs } from '../history/history.ts';
 import type { Plan } from '../record/plan.ts';
 import { startProgress } from '../render/progress.ts';
@@ -6,10 +7,15 @@ import { limitHeapGrowth, tuneForBusyCores } from './tune-v8.ts';
 
 // With this many, what is kept of them fills the heap, and collecting more often is cheap beside opening them.
 const MANY_FILES = 20_000;
+const LARGE_BYTES = 700e6;
+const HUGE_FILE_BYTES = 50e6;
 
 /** Reads as only a command may: with a progress bar and V8 tuned, and saving the cache at exit. */
 export async function readHistory(transcripts: Transcripts, plan: Plan, needs: Needs = {}): Promise<History> {
-  limitHeapGrowth(transcripts.files.length > MANY_FILES ? 12 : 50);
+  const { files } = transcripts;
+  if (files.length > MANY_FILES) limitHeapGrowth(12);
+  else if (sum(files, ({ bytes }) => bytes) > LARGE_BYTES || files.some(({ bytes }) => bytes > HUGE_FILE_BYTES))
+    limitHeapGrowth(50);
   const progress = startProgress(process.stderr);
   process.once('exit', progress.clear);
   const history = await openHistory(transcripts, plan, {

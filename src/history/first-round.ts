@@ -5,6 +5,7 @@ import { Warnings } from '../base/warnings.ts';
 import { builtInPart, choiceOf } from '../policies/parse-policy.ts';
 import { BUILT_INS } from '../policies/registry.ts';
 import type { Options } from '../policy-contract/options.ts';
+import { OUTLOOKS } from '../policy-contract/setting.ts';
 import { PolicyLoader } from '../record/load-policy.ts';
 import { REACTIONS } from '../simulator/assumptions.ts';
 import type { History } from './history.ts';
@@ -25,7 +26,7 @@ class FirstRound {
   readonly #pricer: Pricer<Pick<History, 'sessions' | 'prices'>>;
   readonly #loader: PolicyLoader;
   readonly #named: SessionPricer[];
-  readonly #candidates = new Map<string, Promise<SessionPricer>>();
+  readonly #candidates = new Map<string, Promise<SessionPricer[]>>();
 
   constructor(private readonly reading: Reading) {
     const { plan, prices, policies } = reading;
@@ -43,11 +44,11 @@ class FirstRound {
       // What a compaction costs is measured on the whole history.
       if (definition.setting?.replacesBaseline) continue;
       for (const options of definition.setting?.candidates?.(session.head.facts, this.reading.prices) ?? []) {
-        const price = await once(this.#candidates, JSON.stringify([definition.name, options]), async () => {
+        const prices = await once(this.#candidates, JSON.stringify([definition.name, options]), async () => {
           const policy = await this.#loader.load(choiceOf([builtInPart(definition, options as Options)]));
-          return this.#pricer.sessionPricer(policy, 'expected', 'targeted');
+          return OUTLOOKS.map((outlook) => this.#pricer.sessionPricer(policy, outlook, 'targeted'));
         });
-        price(session);
+        for (const price of prices) price(session);
       }
     }
   }

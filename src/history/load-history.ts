@@ -39,8 +39,8 @@ export async function loadHistory(
     async governed(sinceMs) {
       const { project, moreFiles } = options.governed ?? {};
       const all = new Map([...files, ...((await moreFiles?.()) ?? [])].map((file) => [file.path, file]));
-      const month = { ...plan, policies: [], selection: { project, sinceMs } };
-      return readSelected([...all.values()], month, new Warnings(), shelf, { withCommands: false });
+      const month = { ...plan, policies: [], selection: { project } };
+      return readSelected([...all.values()], month, new Warnings(), shelf, { withCommands: false }, sinceMs);
     },
     governsMore: options.governed !== undefined,
   };
@@ -53,6 +53,8 @@ async function readSelected(
   warnings: Warnings,
   shelf: Shelf,
   { collector, args, withCommands = true }: HistoryOptions,
+  /** Files that end before this are not read. */
+  sinceMs = plan.selection.sinceMs,
 ): Promise<History> {
   const { store, loader } = shelf;
   const holes = holesOfSearch(warnings.list());
@@ -67,7 +69,6 @@ async function readSelected(
   const parses = withCommands || policies.some(({ outcomesKey }) => outcomesKey !== undefined);
   const reading: Reading = { plan, prices, policies, collector, args, withCommands: parses };
 
-  const { sinceMs } = plan.selection;
   const all = groupFiles(files);
   const old = new Set(all.filter((group) => sinceMs !== undefined && group.every((file) => endsBefore(file, sinceMs))));
   // A user's hook may be slow and may keep state, so sessions are matched up first and each call meets it once.

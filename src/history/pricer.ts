@@ -130,6 +130,7 @@ export class Pricer<Priced extends Pick<History, 'sessions' | 'prices'> = Histor
       else if (acts) form = own.lossyChanges && !pagesDenied ? calls : unreacting;
 
       const ofCalls = form && ask(session, form, []);
+      if (settings.length === 0) return ofCalls;
       const facts = grown(session.head.facts, ofCalls?.growthTokens);
       const touching = settings.filter(({ setting, options }) => setting.touches(facts, options));
       return touching.length > 0 ? ask(session, form, touching) : ofCalls;

@@ -55,18 +55,20 @@ export const model: ClientSetting<ModelOptions> = {
   setting: {
     role: 'your-call',
     resolve: (options, { history }) => (options.chosen ? { ...options, sinceMs: hadSince(options, history) } : options),
-    touches: ({ mainModels }, { sinceMs }) =>
-      sinceMs === undefined || Object.values(mainModels).some(({ firstMs }) => firstMs < sinceMs),
+    touches: (session, { from, sinceMs }) =>
+      (from === '' || modelsOf(session).some((name) => standsFor(from, name))) &&
+      (sinceMs === undefined || Object.values(session.mainModels).some(({ firstMs }) => firstMs < sinceMs)),
     rule(trace, options, prices) {
       const edits: Edit[] = [{ kind: 'set-model', model: modelMeant(options.to) }];
       const { sinceMs, spares } = options;
+      const moved = new Set(trace.tariffs.map(({ model }) => model).filter((name) => moves(name, options, prices)));
       const reaches = (turn: Turn): boolean => {
         const thread = threadOf(trace, turn);
         if (spares)
           return followsMain(thread) && (spares === 'none' || !followsSubagentModel(thread, spares === 'all'));
         return sinceMs === undefined || ((turn.timeMs ?? sinceMs) < sinceMs && followsMain(thread));
       };
-      return { before: (turn) => (reaches(turn) && moves(modelOf(trace, turn), options, prices) ? edits : undefined) };
+      return { before: (turn) => (reaches(turn) && moved.has(modelOf(trace, turn)) ? edits : undefined) };
     },
     describe(options, { history, prices }) {
       const moved = modelsOf(history).filter((name) => moves(name, options, prices));

@@ -43,7 +43,7 @@ export interface PolicyResult extends Remarks {
   maxSavingUsd: number | null;
   /** It stops calls for reasons other than their size, so dollars do not judge it. */
   guard: boolean;
-  /** It has a script that was named by itself, and so met only PreToolUse. */
+  /** It has a script that was named by itself, and so met every tool, but only PreToolUse. */
   loneScript: boolean;
   /** It has code of the user's that ran in this process, where no sandbox confines it. */
   inProcess: boolean;
@@ -102,7 +102,10 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
   const extraCompactions = Math.round(comparison.extraCompactions);
   const notes = settingNotes(assessment, loaded, extraCompactions);
   const blocksReads = loaded.policy.thresholds !== undefined;
-  const guard = loaded.usersOwn && !blocksReads && denials + blocks > 0 && !sums.replaced && unpricedRewrites === 0;
+  const idleGuard =
+    history.plan.hooks.blocksReads === false && Boolean(health?.runs) && denials + blocks === 0 && !sums.contexts;
+  const guard =
+    loaded.usersOwn && !blocksReads && (denials + blocks > 0 || idleGuard) && !sums.replaced && unpricedRewrites === 0;
   const saves = savingUsd > 0 && baselineUsd > 0;
 
   const unhealthy = healthReason(health);
@@ -112,7 +115,7 @@ export async function policyResult(assessment: Assessment, loaded: LoadedPolicy)
     [unhealthy, unhealthy],
     [untried.length > 0, `replay cannot try ${untried.join(', or ')}`],
     [unpricedRewrites > 0, 'what its rewritten commands would print is unknown'],
-    [guard, 'it is a guard, and dollars do not judge one'],
+    [guard, `it is a guard, and ${idleGuard ? 'it stops no call in this history' : 'dollars do not judge one'}`],
     ...notes.map(({ unknown }): [unknown, string | undefined] => [unknown, unknown]),
     [
       unmeasuredCouldDecide(bill.sums, -savingUsd, -worstSavingUsd),

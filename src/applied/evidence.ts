@@ -25,7 +25,7 @@ export async function talliesOf(history: History, { watch, definition, identity 
     const changedBy = async (value: string): Promise<number[]> => {
       const options = watch.reverse?.(value, { before: {}, others: {} }) as Options;
       const policy = await history.load(choiceOf([builtInPart(definition, options)]));
-      return history.ask(policyQuestion(policy)).map(({ replaced }) => replaced ?? 0);
+      return history.ask(policyQuestion(policy)).map((sums) => sums?.replaced ?? 0);
     };
     const [now, earlier] = watch.replays;
     const [onNow, onEarlier] = [await changedBy(earlier), await changedBy(now)];

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Fields } from '../base/fields.ts';
+import { shortened } from '../render/format.ts';
 import { homeOf, resolvePath, resolveToolPath } from '../shell/paths.ts';
 import { asMeant, type Case, DEFAULT_CWD, type Expectations } from './case.ts';
 import type { Answer } from './run-case.ts';
@@ -91,8 +92,7 @@ function lacks(text: string, wanted: string): Omit<Difference, 'field'> | undefi
 }
 
 function quoted(text: string): string {
-  const line = text.trim().replace(/\s+/g, ' ');
-  return line.length > QUOTED_CHARS ? `${line.slice(0, QUOTED_CHARS)}…` : line;
+  return shortened(text.trim().replace(/\s+/g, ' '), QUOTED_CHARS);
 }
 
 /** A line of words, if there is one: a rule alone would match nearly any answer, and figures are often dates. */

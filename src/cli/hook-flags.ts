@@ -18,6 +18,7 @@ export function withHookFlags(command: Command): Command {
       'also run Stop, SubagentStop or SessionEnd hooks; for a script by itself, the events that it gets',
       addEvents,
     )
+    .option('--matcher <tools>', "for a script by itself, the tools that it gets, such as 'Read|Bash' (default: all)")
     .addOption(projectFiles)
     .option('--no-sandbox', 'let hooks and filters write anywhere and use the network, as a .policy.ts always can')
     .option('--yes', 'go ahead without asking')

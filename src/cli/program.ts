@@ -41,7 +41,7 @@ function overview(program: Command): string {
 Find what would really cut your Claude Code bill, from your own sessions.
 Start with \`hookreplay\`, or see a sample with \`hookreplay --demo\`.
 
-${jobs.join('')}A command's flags: \`hookreplay help report\`. The version: \`hookreplay --version\`.
+${jobs.join('')}Flags: \`hookreplay help report\`. The version: \`hookreplay --version\`.
 `;
 }
 

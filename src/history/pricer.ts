@@ -49,7 +49,7 @@ export class Pricer<Priced extends Pick<History, 'sessions' | 'prices'> = Histor
   /** What it did to calls, in the order of `History.sessions`. */
   sums(policy: LoadedPolicy): PolicySums[] {
     const question = policyQuestion(policy);
-    return this.history.sessions.map((session) => session.ask(question));
+    return this.history.sessions.map((session) => session.ask(question) ?? {});
   }
 
   circumstances(given: string[], outlook: Outlook): Circumstances {

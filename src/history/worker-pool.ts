@@ -40,19 +40,35 @@ export async function startPool(
   });
   // A worker that crashes fails its task, which is where we report it. The pool does not notice one that just exits.
   pool.on('error', () => {});
-  const exited = new Promise<never>((_, reject) => {
-    for (const thread of pool.threads) thread.once('exit', () => reject(new Error('its worker exited')));
+  // Racing each task against one promise would keep every result alive until the end.
+  const waiting = new Set<(error: Error) => void>();
+  let gone: Error | undefined;
+  const exited = new Promise<void>((resolve) => {
+    for (const thread of pool.threads)
+      thread.once('exit', () => {
+        gone = new Error('its worker exited');
+        for (const reject of waiting) reject(gone);
+        resolve();
+      });
   });
-  exited.catch(() => {});
+  const run = (batch: SessionFiles[]): Promise<Read[]> =>
+    new Promise((resolve, reject) => {
+      if (gone) return reject(gone);
+      waiting.add(reject);
+      pool
+        .run(batch)
+        .then(resolve, reject)
+        .finally(() => waiting.delete(reject));
+    });
   return {
     lanes: workers * LANES_A_WORKER,
     read: (batch) =>
-      Promise.race([pool.run(batch), exited]).catch((error: Error) => {
+      run(batch).catch((error: Error) => {
         throw error.message.startsWith('Could not replay ')
           ? Object.assign(error, { name: 'ReplayFailure' })
           : failureIn(batch[0] ?? [], error);
       }),
     // Destroying waits for every worker to exit, also for one that already has.
-    close: () => Promise.race([pool.destroy(), exited.catch(() => {})]),
+    close: () => Promise.race([pool.destroy(), exited]),
   };
 }

@@ -10,6 +10,7 @@ const share = z.number().min(0).max(1);
 export const HOOK_OPTIONS = {
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()),
   events: z.array(z.enum(OPTIONAL_EVENTS)),
+  matcher: text,
   projectFiles: z.array(text),
   sandbox: z.boolean(),
 } satisfies Record<keyof HookOptions, z.ZodType>;

@@ -6,6 +6,8 @@ export interface HookOptions {
   env?: Record<string, string>;
   /** Also run hooks on these events. */
   events?: ('Stop' | 'SubagentStop' | 'SessionEnd')[];
+  /** The tools that a script gets, such as `Read|Bash`. By default, all. */
+  matcher?: string;
   /** Files and folders to copy into the project that hooks see. */
   projectFiles?: string[];
   /** False lets hooks and filters write anywhere and use the network. */

@@ -222,7 +222,7 @@ export interface Traits {
   wrapsRewrites?: boolean;
   /** Its parts that could change the bill and cannot be replayed, such as "a hook of type prompt". */
   untried?: string[];
-  /** It has a script that was named by itself, and so meets only one event. */
+  /** It has a script that was named by itself, and so meets every tool but only one event. */
   loneScript?: boolean;
   /** For a policy that runs commands: what it would run one for, and their code as far as it can be read. */
   interests?: { call(call: Call): boolean; event(name: string): boolean; code(): string }[];

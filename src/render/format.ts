@@ -97,3 +97,8 @@ export function lowerFirst(label: string): string {
 export function sentenceList(labels: string[]): string {
   return new Intl.ListFormat('en').format(labels.map((label, at) => (at > 0 ? lowerFirst(label) : label)));
 }
+
+/** The start of a text, with a mark where it was cut. */
+export function shortened(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, maxChars)}…` : text;
+}

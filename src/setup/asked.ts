@@ -13,6 +13,7 @@ export interface Audience {
 export interface AskedOfHooks {
   env?: Record<string, string>;
   events?: HookEvent[];
+  matcher?: string;
   projectFiles?: string[];
   guard?: boolean;
   leakLines?: number;

@@ -19,6 +19,7 @@ export async function hookSettings(
     sandbox: asked.sandbox,
     blocksReads: asked.guard ? false : (asked.leakLines ?? asked.leakBytes) === undefined ? undefined : true,
     events: asked.events,
+    matcher: asked.matcher,
     projectFiles: asked.projectFiles,
   };
   const sources = choices.flatMap(({ parts }) => parts).filter((part): part is HookSource => !isDefined(part));

@@ -6,8 +6,8 @@ import { isInert } from './deny-rules.ts';
 import { scriptArguments } from './find-scripts.ts';
 import { type ConfigReading, type Handler, toHandlers } from './handlers.ts';
 import { codeOf } from './hook-code.ts';
-import { type HookSettings, OPTIONAL_EVENTS, USUAL_EVENTS } from './hook-source.ts';
-import { type PermissionRule, parseRule } from './matches-call.ts';
+import { type HookSettings, OPTIONAL_EVENTS, TOOL_EVENTS, USUAL_EVENTS } from './hook-source.ts';
+import { nameMatcher, type PermissionRule, parseRule } from './matches-call.ts';
 import { NOT_GIVEN } from './not-given.ts';
 import { standingTokens, workerModel } from './plugin-text.ts';
 import { hasClaudeFolder, isUserFolder } from './project-files.ts';
@@ -52,7 +52,7 @@ export function somethingToReplay(config: HookConfig, subject: string): HookConf
 }
 
 /** A script gets PreToolUse, unless `--events` names another of the usual events. */
-function fromScript(path: string, { scriptEvent, events: named = [] }: HookSettings): HookConfig {
+function fromScript(path: string, { scriptEvent, matcher = '', events: named = [] }: HookSettings): HookConfig {
   const chosen = named.some((event) => USUAL_EVENTS.some((usual) => usual === event));
   const events = scriptEvent ? [scriptEvent] : [...new Set(chosen ? named : ['PreToolUse', ...named])];
   const argv = scriptArguments(path);
@@ -61,7 +61,10 @@ function fromScript(path: string, { scriptEvent, events: named = [] }: HookSetti
   // "Stop" is a word like any other.
   const [meant] = spokenOf.some((event) => events.includes(event)) ? [] : spokenOf.filter((event) => event !== 'Stop');
   return {
-    handlers: events.map((event) => ({ event, matches: () => true, label: path, argv, file: path })),
+    handlers: events.map((event) => {
+      const matches = nameMatcher(TOOL_EVENTS.some((each) => each === event) ? matcher : '', '--matcher');
+      return { event, matches, label: path, argv, file: path };
+    }),
     project: ifProject(/^(.+)[\\/]\.claude[\\/]/.exec(path)?.[1]),
     loneScript: true,
     untried: meant ? [`the event that this script speaks of, unless you pass --events ${meant}`] : [],

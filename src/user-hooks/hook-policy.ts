@@ -90,7 +90,7 @@ export function hookPolicy(config: HookConfig, settings: HookSettings, warnings:
     overheadTokens,
     worker,
     untried,
-    loneScript,
+    loneScript: loneScript && !settings.matcher && !settings.events?.length,
     interests: [interest],
     start: () => startHooks(loaded),
   };

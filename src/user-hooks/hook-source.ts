@@ -26,6 +26,8 @@ export interface HookSettings {
   blocksReads?: boolean;
   /** Events to run beside the usual ones. */
   events?: HookEvent[];
+  /** The tools that a script gets when it is named by itself, as a settings file would write them. */
+  matcher?: string;
   /** Files and folders to copy into each session's project. */
   projectFiles?: string[];
   /** The current project. By default, the one that the working folder lies in. */

@@ -23,7 +23,7 @@ test.each([
   [['--policy', 'haiku-shunt:bash=no'], /true or false/],
   [['--policy', 'output-limit:chars=10'], /4000 to 128000/],
   [['--session', 'zzz'], /matches --session/],
-  [['audit', '--by', 'year'], /session, project/],
+  [['audit', '--by', 'year'], /session, prompt/],
   [['explore'], /hookreplay audit/],
 ])('%j exits 2 and says what is accepted', async (args, accepted) => {
   expect(await cli([...args, '--demo'])).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(accepted) });

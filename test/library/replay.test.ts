@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { definePolicy, deny, replay } from '../../dist/index.js';
 import { cli, json, policyFlags, ROOT } from '../support/cli.ts';
@@ -81,7 +81,7 @@ test.each([
   [{ paths: ['no-such-file'] }, /Cannot read no-such-file/],
   [{ demo: true, pageShare: 2 }, /pageShare: .*<=1/],
   [{ demo: true, since: 'May' }, /since takes a date/],
-  [{ demo: true, since: '2040-01-01' }, /No requests in the transcripts match/],
+  [{ demo: true, since: '2040-01-01' }, /No request in 4 files matches/],
   [{ demo: true, policies: ['nope'] }, /"nope" is neither a policy/],
   [{ demo: true, policies: ['installed'] }, /only the command takes it/],
   [{ demo: true, policies: [42] }, /policies\[0\] is not a policy/],
@@ -100,6 +100,8 @@ test('a policy that throws rejects it, with the place', async () => {
 
 test('the disk cache is used only when asked for', async () => {
   const cache = `${process.env.HOME}/.cache/hookreplay`;
+  // A hook of an earlier test may have left the folder.
+  rmSync(cache, { recursive: true, force: true });
   const fresh = await replay({ paths: [DEMO] });
   expect(existsSync(cache)).toBe(false);
   expect(await replay({ paths: [DEMO], cache: true })).toEqual(fresh);
@@ -130,7 +132,7 @@ test('neither importing it nor a replay on threads changes the process, or loads
     session.on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
     session.post('Debugger.enable');
     const loaded = urls.filter((url) => url.startsWith('file:') && url.includes('/dist/')).map((url) => readFileSync(new URL(url), 'utf8')).join('');
-    console.log(JSON.stringify([...states, ['No requests in the', 'ink-root'].map((text) => loaded.includes(text))]));`);
+    console.log(JSON.stringify([...states, ['No requests found in', 'ink-root'].map((text) => loaded.includes(text))]));`);
   expect(imported).toEqual(before);
   expect(replayed).toEqual(before);
   expect([ink, existsSync(threads)]).toEqual([[true, false], true]);

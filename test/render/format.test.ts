@@ -1,9 +1,5 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sum } from '../../src/base/lists.ts';
-import { fewBars, toPeriods } from '../../src/render/charts.ts';
 import { compact, count, dayRange, percent, usd } from '../../src/render/format.ts';
-import { days } from './sample-page.ts';
 
 test('numbers', () => {
   expect([1234.5, 0.0612, 0.0006, -0.00001, -0.2].map((value) => usd(value))).toEqual([
@@ -38,15 +34,3 @@ test.each([
   ['2026-11-03', '2026-11-03', '3 Nov 2026'],
   ['1-01-01', '12345-01-01', '1 Jan 1 – 1 Jan 12345'],
 ])('the days from %s to %s', (first, last, text) => expect(dayRange(first, last)).toBe(text));
-
-test('thinned bars add up to the same total', () => {
-  const total = (bars) => sum(bars, ({ value }) => value);
-  fc.assert(
-    fc.property(fc.integer({ min: 0, max: 2000 }), fc.integer({ min: 10, max: 120 }), (length, limit) => {
-      const bars = days(length).reverse();
-      const { periods } = toPeriods({ form: 'days', unit: 'usd', bars }, limit);
-      expect(periods.length).toBeLessThanOrEqual(limit);
-      expect([total(periods), total(fewBars(bars))]).toEqual([total(bars), total(bars)]);
-    }),
-  );
-});

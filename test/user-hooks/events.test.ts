@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parseLines } from '../support/cli.ts';
 import { replay } from '../support/replay.ts';
 import { scratch } from '../support/scratch.ts';
-import { bash, recorded, Script, sessionOf } from '../support/session.ts';
+import { bash, read, recorded, Script, sessionOf } from '../support/session.ts';
 import { cli, drive, hookFile, json, realCost, rowsOf, settingsFile, settingsOf } from './small-hooks.ts';
 
 const remindersIn = (name) =>
@@ -121,6 +121,18 @@ test('a script by itself gets the events that --events names, and no verdict wit
     verdictReason: expect.stringContaining('--events SessionStart'),
   });
   expect(await run(['SessionStart'])).toMatchObject({ verdict: 'skip', addedContexts: 1, health: { runs: 1 } });
+});
+
+test('a script by itself gets every tool, or those that --matcher names', async () => {
+  const script = hookFile("console.error('No.'); process.exit(2);");
+  const session = sessionOf(bash('ls'), read('/work/a.txt', 3));
+  const denials = async (...flags) => (await json([session, '--policy', script, ...flags])).policies[0].denials;
+  expect([await denials(), await denials('--matcher', 'Read'), await denials('--matcher', 'Edit')]).toEqual([2, 1, 0]);
+});
+
+test('a guard that stops nothing is not judged by dollars', async () => {
+  const { policies } = await json([sessionOf(bash('ls')), '--policy', hookFile(''), '--guard']);
+  expect(policies[0]).toMatchObject({ verdict: null, verdictReason: expect.stringContaining('stops no call') });
 });
 
 test('a fork is told of its context as a resume is, and is not given the same text again', async () => {

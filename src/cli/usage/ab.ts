@@ -9,7 +9,7 @@ export function declareAb(program: Command): void {
   const ab = command(
     program,
     'ab',
-    'measure a change with real runs: its cost, and whether the work still passes',
+    'measure a change with real runs: cost, and passing work',
     () => import('../commands/ab.ts'),
   )
     .hook('preSubcommand', handOver)

@@ -1,5 +1,5 @@
 import type { CaseError } from '../../cases/run-case.ts';
-import { count, counted } from '../../render/format.ts';
+import { count, counted, shortened } from '../../render/format.ts';
 import { code, dim, labelled, line, type Page, toned } from '../../render/page.ts';
 import type { Captured } from './capture.ts';
 
@@ -46,7 +46,8 @@ export function capturePage({
     labelled('Added', [`${counted(added, 'case')} to `, code(path), kinds.length > 0 && `: ${kinds.join(', ')}`], 8),
     kept > 0 && labelled('Kept', `${counted(kept, 'case')} already there`, 8),
     left.length > 0 && labelled('Left out', left.join(' · '), 8),
-    error && labelled(toned('bad', 'Broken'), [code(error.output.slice(0, QUOTED_CHARS)), ` ${error.advice ?? ''}`], 8),
+    error &&
+      labelled(toned('bad', 'Broken'), [code(shortened(error.output, QUOTED_CHARS)), ` ${error.advice ?? ''}`], 8),
     'rejected' in addedByKind && line('Cases with rejected answers fail until the hook is mended.'),
     added + kept === 0 &&
       line('Nothing that the hook did here makes a case. Write some yourself: hookreplay test --help shows one.'),

@@ -1,5 +1,5 @@
 import { asFields, asText } from '../../base/fields.ts';
-import { bytes, compact, counted, duration, money } from '../../render/format.ts';
+import { bytes, compact, counted, duration, money, shortened } from '../../render/format.ts';
 import {
   code,
   dim,
@@ -32,6 +32,7 @@ const IF_THE_MODEL = {
 export function explainPage(found: Explanation): Page {
   const { decision, reason, rule, options, input, runs, kept } = found;
   const given = asFields(input.tool_input);
+  const dropped = Object.keys(given ?? {}).filter((field) => found.updatedInput && !(field in found.updatedInput));
   const settings = Object.entries(options).map(([key, value]) => `${key}=${value}`);
   return [
     { kind: 'title', text: 'hookreplay explain', detail: found.policy },
@@ -47,11 +48,21 @@ export function explainPage(found: Explanation): Page {
     ]),
     rule !== null && note('Rule', rule),
     settings.length > 0 && note('Options', code(settings.join(', '))),
-    found.leak !== undefined && note('Leak', `A large read got past it (${found.leak}).`),
+    found.leak !== undefined &&
+      note(
+        'Leak',
+        `A large read got past it (${found.leak}).${runs.length > 0 ? ' --leak-lines and --leak-bytes set what is large.' : ''}`,
+      ),
     found.needless === true && note('Needless', 'The call would have printed little.'),
     ...block('Model told', found.told),
     ...block('Added', found.context),
     ...block('New input', found.updatedInput && JSON.stringify(found.updatedInput)),
+    dropped.length > 0 &&
+      labelled(
+        toned('warn', 'Drops'),
+        [code(dropped.join(', ')), ': the new input replaces the whole of the old.'],
+        WIDTH,
+      ),
     ...block('Model sees', found.shown === '' ? '(nothing)' : found.shown),
     ...(found.bill ? billNotes(found.bill) : []),
     GAP,
@@ -97,7 +108,7 @@ function describeFile({ given, standIn, sizeUnknown, lines, bytes: size }: Given
 function stdinNotes(input: Explanation['input']): Page {
   return Object.entries(input).flatMap(([key, value], at) => {
     const text = `${key}: ${JSON.stringify(value)}`;
-    const row = note(at === 0 ? 'Stdin' : '', code(text.length > LINE_CHARS ? `${text.slice(0, LINE_CHARS)}…` : text));
+    const row = note(at === 0 ? 'Stdin' : '', code(shortened(text, LINE_CHARS)));
     return key.startsWith('tool_') || key === 'prompt' ? row : oneLine(row);
   });
 }

@@ -56,7 +56,7 @@ function healthOf({ health }: TestReport, differs: boolean): Page {
       labelled(toned('warn', 'Health'), 'No hook ran in any case. Check its event and its matcher.', LABEL_WIDTH),
     ];
   const notGiven = health?.notGiven?.flatMap((text) => (differs ? (IN_A_CASE.get(text) ?? text) : []));
-  return healthNotes(health && { ...health, notGiven }, LABEL_WIDTH);
+  return healthNotes(health && { ...health, notGiven }, LABEL_WIDTH, { recorded: false });
 }
 
 export function testPage(report: TestReport): Page {
@@ -93,6 +93,6 @@ export function testPage(report: TestReport): Page {
       ),
     !report.updated &&
       acceptable.some((result) => !result.starter) &&
-      line(dim('Run again with --update to accept these decisions.')),
+      line(dim('To see why, give explain the FILE:LINE. Run again with --update to accept these decisions.')),
   ];
 }

@@ -89,7 +89,8 @@ function describeDifference({ field, line, expectedLine, actualLine }: Differenc
     return `output line ${line}: expected ${quoted(expectedLine, 'no line')}, got ${quoted(actualLine, 'no line')}`;
   const unwanted = field === 'expectInput' ? 'no such field' : 'no context';
   const wanted = expectedLine === null ? unwanted : DETAILS[field] + quoted(expectedLine, '');
-  return `expected ${wanted}, got ${quoted(actualLine, 'none')}`;
+  const dropped = field === 'expectInput' && actualLine === null ? ' (a rewrite replaces the whole input)' : '';
+  return `expected ${wanted}, got ${quoted(actualLine, 'none')}${dropped}`;
 }
 
 /** What does not fail a test, and should be mended. */

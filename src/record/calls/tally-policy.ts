@@ -45,15 +45,16 @@ type Counted = {
   [Key in keyof PolicySums]-?: PolicySums[Key] extends number | undefined ? Key : never;
 }[keyof PolicySums];
 
-export function policyQuestion({ outcomesKey = '', usersOwn }: LoadedPolicy): Question<PolicySums> {
+/** Null for the usual session, in which the policy did nothing. */
+export function policyQuestion({ outcomesKey = '', usersOwn }: LoadedPolicy): Question<PolicySums | null> {
   return {
     key: `calls ${outcomesKey}`,
     fleeting: usersOwn,
-    answer: (view) => (outcomesKey === '' ? {} : tallyPolicy(view, outcomesKey)),
+    answer: (view) => (outcomesKey === '' ? null : tallyPolicy(view, outcomesKey)),
   };
 }
 
-function tallyPolicy(view: SessionView, key: string): PolicySums {
+function tallyPolicy(view: SessionView, key: string): PolicySums | null {
   const { touched, changes, events } = view.outcomes(key);
   const sums: PolicySums = {};
   const add = (field: Counted, amount: number | boolean | undefined): void => {
@@ -105,5 +106,5 @@ function tallyPolicy(view: SessionView, key: string): PolicySums {
     add('affectedTokens', view.billed[turn] && affectedTokens);
     add('measuredTokens', view.billed[turn] && measured.has(call) && affectedTokens);
   }
-  return sums;
+  return Object.keys(sums).length > 0 ? sums : null;
 }

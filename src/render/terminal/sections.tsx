@@ -75,10 +75,13 @@ function Paragraph({ text, width }: { text: Text; width: number }): ReactElement
   );
 }
 
-/** A command to copy runs on past the edge, since the terminal's own wrapping puts no line break into it. */
+/** A command or a FILE:LINE to copy runs on past the edge, since the terminal's own wrapping puts no line break into it. */
 function isCommand({ text, look }: SectionOf<'text'>): boolean {
   const [only, next] = toSpans(text);
-  return look === 'command' || (only?.code === true && !next && /^(hookreplay|claude) /.test(only.text));
+  return (
+    look === 'command' ||
+    (only?.code === true && !next && /^(hookreplay|claude) |\.(jsonl|ndjson):\d+$/.test(only.text))
+  );
 }
 
 /** Text beside its label. A label that is too long for its column takes a row of its own. */

@@ -2,7 +2,7 @@ import type { PolicyResult } from '../../advice/policy-result.ts';
 import type { Report } from '../../advice/report.ts';
 import { isAlike } from '../../policy-contract/combine.ts';
 import type { HookHealth } from '../../policy-contract/policy.ts';
-import { count, counted, duration, money, percent, shareOf } from '../../render/format.ts';
+import { count, counted, duration, money, percent, shareOf, shortened } from '../../render/format.ts';
 import { code, dim, labelled, oneLine, type Page, type Span, toned } from '../../render/page.ts';
 import { savingInDollars } from '../../render/saving.ts';
 import { callText } from '../call-rows.ts';
@@ -62,6 +62,13 @@ export function policyNotes(result: PolicyResult, report: Report, labelWidth: nu
       result.leaks > 0 &&
       result.harm.deniedFiles === 0 &&
       note('Leaks', 'It denied no file. If it is not about file sizes, pass --guard.'),
+    result.loneScript &&
+      result.blocksReads &&
+      result.harm.otherDenials > 0 &&
+      note(
+        'Every tool',
+        `It denies ${counted(result.harm.otherDenials, 'call')} that read no file. A script alone gets every tool: if yours is installed for some only, pass --matcher.`,
+      ),
     ...notes.flatMap(({ label, catch: drawback, basis }) => [
       note('The catch', `${label}: ${drawback}`),
       basis !== undefined && note('', `${basis}.`),
@@ -118,6 +125,7 @@ const EXAMPLE_CHARS = 160;
 export function healthNotes(
   health: (HookHealth & { msPerSession?: number }) | null | undefined,
   labelWidth: number,
+  { recorded = true } = {},
 ): Page {
   if (!health || health.runs === 0) return [];
   const { meantAllow: harmless = 0 } = health;
@@ -146,8 +154,11 @@ export function healthNotes(
       ],
       labelWidth,
     ),
-    ...examples.flatMap(({ problem, output, advice, meantAllow }) => [
-      output !== '' && labelled(dim(PROBLEMS[problem]), code(output.slice(0, EXAMPLE_CHARS)), labelWidth),
+    ...examples.flatMap(({ problem, output, advice, meantAllow, toolUseId }) => [
+      output !== '' && labelled(dim(PROBLEMS[problem]), code(shortened(output, EXAMPLE_CHARS)), labelWidth),
+      recorded &&
+        toolUseId.startsWith('toolu_') &&
+        labelled('', dim(`at ${toolUseId}, which explain takes`), labelWidth),
       advice !== undefined && labelled(toned('warn', 'To mend'), `${meantAllow ? HARMLESS : ''}${advice}`, labelWidth),
     ]),
     ...refusals.flatMap(({ command, wanted, output }) => [

@@ -47,6 +47,13 @@ test('where a policy does nothing, nothing is saved, whatever it does to other c
   });
 });
 
+test('a rewrite that leaves a field out is said to drop it', async () => {
+  const screen = async (input) =>
+    (await cli(['explain', `${history()}:4`, '--policy', hookFile(`answer({ updatedInput: ${input} });`)])).stdout;
+  expect(await screen('{ file_path: event.tool_input.file_path }')).toMatch(/Drops +limit:/);
+  expect(await screen('{ ...event.tool_input, limit: 9 }')).not.toContain('Drops');
+});
+
 test('a hook with state meets the earlier calls first, unless --alone', async () => {
   const [where, hook] = [`${history()}:4`, scratchFile('h.sh', '[ ! -f ~/seen ] || exit 2; : > ~/seen')];
   expect((await explain(where, hook)).decision).toBe('deny');

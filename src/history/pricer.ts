@@ -122,9 +122,9 @@ export class Pricer<Priced extends Pick<History, 'sessions' | 'prices'> = Histor
       return session.ask(once(questions, code, () => scenarioQuestion({ calls: form, settings: touching })));
     };
     return (session) => {
-      const own = calls && session.ask(sumsQuestion);
+      const own: PolicySums = (calls && session.ask(sumsQuestion)) ?? {};
       const acts =
-        own && (own.changes || policy.policy.overheadTokens || (counted === 'bounds' && own.unpricedRewrites));
+        calls && (own.changes || policy.policy.overheadTokens || (counted === 'bounds' && own.unpricedRewrites));
       let form: CallScenario | undefined;
       if (acts && own.deniedChanges) form = own.lossyChanges ? calls : paging;
       else if (acts) form = own.lossyChanges && !pagesDenied ? calls : unreacting;

@@ -83,7 +83,9 @@ test.each([
   ['2.1.281', '4abc-control', '4b-delegate', SHUNT, 'delegate', 0.03],
   ['2.1.281', '4d-control', '4d-curator', 'curator:stage2=false', 'targeted', 0.02],
 ])('%s: %s predicts %s with %s', async (version, control, hooked, policy, reaction, tolerance) => {
-  const { actual, policies } = await replay(recording(control, version).projects, [policy]);
+  const { actual, policies } = await replay(recording(control, version).projects, [policy], {
+    worker: 'claude-haiku-4-5',
+  });
   const error = (policies[0].simulatedUsd[reaction] - recording(hooked, version).truth.total_cost_usd) / actual.costUsd;
   if (process.env.SHOW_ERRORS) console.log(version, hooked, policy, `${(error * 100).toFixed(2)}%`);
   expect(Math.abs(error)).toBeLessThan(tolerance);

@@ -30,7 +30,7 @@ export function headlineFigures(report: Report): Section {
   else if (searched ? !changed && policies.every(({ verdict }) => verdict === null) : leading?.savingUsd === null)
     unpriced = toned('warn', 'unknown');
   const note: Text = searched
-    ? dim(changed ? 'with the change below' : 'with no further change')
+    ? dim(changed ? 'as advised below' : 'with no further change')
     : [dim('with '), code(simulated.policy ?? 'no policy', 'dim')];
 
   const largest = Math.max(actual.costUsd, baseline.costUsd, simulated.costUsd);

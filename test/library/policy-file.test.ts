@@ -225,7 +225,7 @@ describe('its plugin', () => {
     const mcp = { name: 'mcp__db__query', input: {}, text: noise, detail: [{ type: 'text', text: noise }] };
     const failed = bash('false', `Exit code 1\n${noise}`, { isError: true });
     const path = sessionOf(read('a.ts', 900), read('b.ts', 400), read('c.ts', 40), bash('make', noise), failed, mcp);
-    const [own, plugin] = (await json([path, ...policyFlags(file, await exported(file))])).policies;
+    const [own, plugin] = (await json([path, ...policyFlags(file, await exported(file)), '--yes'])).policies;
     for (const { denials, replaced, addedContexts } of [own, plugin])
       expect([denials, replaced, addedContexts]).toEqual([1, 3, 3]);
     expect(plugin.expectedUsd).toBeCloseTo(own.expectedUsd, 4);

@@ -13,7 +13,7 @@ inputs:
     default: cases.ndjson
   args:
     description: More flags for hookreplay test, separated by spaces, such as --junit junit.xml
-    default: ''
+    default: ""
   working-directory:
     description: The folder from which the paths above start
     default: .

@@ -1,5 +1,6 @@
 import type { Assessment } from '../advice/assess.ts';
 import type { Advice } from '../advice/recommend.ts';
+import { UPDATE_STEP } from '../policies/client-update.ts';
 import { type PolicyPart, parsePolicy } from '../policies/parse-policy.ts';
 
 export interface NextStep {
@@ -14,7 +15,7 @@ export interface NextStep {
 export function nextSteps({ recommendation }: Advice): NextStep[] {
   const { policy, step, why, savingUsd } = recommendation;
   const update = {
-    step: 'claude update',
+    step: UPDATE_STEP,
     evidence: "Today's Claude Code compacts sooner than the version that ran these sessions.",
     savingUsd: recommendation.updateSavingUsd,
     atMost: false,

@@ -15,13 +15,15 @@ import {
   WINDOW_RESERVE_TOKENS,
 } from './compaction-costs.ts';
 
+export const UPDATE_STEP = 'claude update';
+
 const AT_TOKENS = DEFAULT_WINDOW - WINDOW_RESERVE_TOKENS;
 
 export const clientUpdate = definePolicy<CostOptions>({
   name: 'client-update',
   about: "No setting: today's Claude Code, which compacts at 367,000 tokens. Other savings are counted from this.",
   options: COST_OPTIONS,
-  install: () => ({ kind: 'none', why: 'it needs only a newer Claude Code', elsewhere: 'claude update' }),
+  install: () => ({ kind: 'none', why: 'it needs only a newer Claude Code', elsewhere: UPDATE_STEP }),
   setting: {
     role: 'baseline',
     resolve: resolveCosts,

@@ -23,6 +23,7 @@ import { findOverrides } from '../../features/apply/overrides.ts';
 import { checkApplicable, propose } from '../../features/apply/propose.ts';
 import { managedFolderOn } from '../../features/apply/ranked-files.ts';
 import { planUndo, pluginSteps, undo } from '../../features/apply/undo.ts';
+import { UPDATE_STEP } from '../../policies/client-update.ts';
 import { readUserSettings } from '../../policies/in-place.ts';
 import { parsePolicy } from '../../policies/parse-policy.ts';
 import { Prices } from '../../pricing/prices.ts';
@@ -106,7 +107,7 @@ async function runApply(paths: string[], flags: ApplyFlags): Promise<void> {
       managedFolder: managedFolderOn(process.platform),
     }),
     olderClient: !flags.demo && proposal?.olderClient === true,
-    byHand: proposal?.byHand ?? (advice && advice.updateSavingUsd > 0 ? [advice.step] : []),
+    byHand: proposal?.byHand ?? (advice && advice.updateSavingUsd > 0 ? [UPDATE_STEP] : []),
   };
 
   await present(shown, assessment?.history.warnings.list() ?? [], flags, applyPage, async () => {

@@ -1,5 +1,6 @@
 import type { Report } from '../../advice/report.ts';
 import type { AuditReport } from '../../breakdown/audit-report.ts';
+import { UPDATE_STEP } from '../../policies/client-update.ts';
 import { count } from '../../render/format.ts';
 import { code, heading, line, type Page, right, strong, table } from '../../render/page.ts';
 import { promptText } from '../../sections/audit/prompts-page.ts';
@@ -33,10 +34,10 @@ export function nextSteps(report: Report): Page {
     extraCompactions > 0 && line(COMPACTING, 'small'),
     updates &&
       line([
-        step !== 'claude update' && strong('Update Claude Code. '),
+        step !== UPDATE_STEP && strong('Update Claude Code. '),
         `The latest session ran an older version. Updating saves about ${dollars(updateSavingUsd)}, which “Today” already counts.`,
       ]),
-    updates && command('claude update'),
+    updates && command(UPDATE_STEP),
     yourCall &&
       line([
         strong(`Your call: ${yourCall.label}.`),

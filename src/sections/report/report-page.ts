@@ -4,6 +4,7 @@ import type { Recommendation } from '../../advice/recommend.ts';
 import type { Report } from '../../advice/report.ts';
 import type { Tried } from '../../advice/tried.ts';
 import { WORTHWHILE_SHARE } from '../../advice/verdict.ts';
+import { UPDATE_STEP } from '../../policies/client-update.ts';
 import { rangeBar } from '../../render/drawings.ts';
 import { fitScreen } from '../../render/fit-screen.ts';
 import { count, money, shareOf, usd } from '../../render/format.ts';
@@ -89,7 +90,7 @@ export function doThis(
       ? labelled('', code(step, 'accent'), labelWidth)
       : policy !== null && labelled('', `${step}.`, labelWidth),
     caution !== null && labelled('', dim(caution), labelWidth),
-    updateSavingUsd > 0 && labelled('', [update, code('claude update', 'accent')], labelWidth),
+    updateSavingUsd > 0 && labelled('', [update, code(UPDATE_STEP, 'accent')], labelWidth),
   ];
 }
 

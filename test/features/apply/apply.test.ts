@@ -16,7 +16,8 @@ import {
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { ROOT, start } from '../../support/cli.ts';
+import { growing } from '../../advice/histories.ts';
+import { json, ROOT, start } from '../../support/cli.ts';
 import { bash, Script } from '../../support/session.ts';
 import { homeWith } from './home.ts';
 
@@ -113,6 +114,13 @@ describe('what it applies', () => {
     );
     expect([home.settings(), olderClient]).toEqual([{ autoCompactWindow: 200_000 }, true]);
     expect(readFileSync(join(plugin.folder, 'README.md'), 'utf8')).toContain('mine.policy.ts');
+  });
+
+  test('with too little history, leaves the user only the update to do', async () => {
+    const old = growing(new Script(), 20, 20_000, 60);
+    for (const row of old.rows) row.version = '2.1.100';
+    const { policy, byHand } = await json(['apply', old.file(), '--dry-run']);
+    expect([policy, byHand]).toEqual([null, ['claude update']]);
   });
 
   test('names the parts that only the user can do', async () => {

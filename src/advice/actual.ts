@@ -2,7 +2,7 @@ import { dayOf } from '../base/days.ts';
 import type { CostSplit } from '../pricing/bill.ts';
 import { type HoleTotal, wordHole } from '../pricing/holes.ts';
 import { compact, counted, dayRange, usd } from '../render/format.ts';
-import { dim, labelled, line, type Page, type Section, strong, toned } from '../render/page.ts';
+import { line, type Page, type Section, toned } from '../render/page.ts';
 import type { Assessment } from './assess.ts';
 
 export const SCHEMA_VERSION = 1;
@@ -68,11 +68,6 @@ export function titleOf(command: string, { actual, demo }: About): Page {
   const days = actual.firstDay && actual.lastDay ? [dayRange(actual.firstDay, actual.lastDay)] : [];
   const detail = [counted(actual.sessions, 'session'), ...days, counted(actual.requests, 'request')].join(' · ');
   return [{ kind: 'title', text: `hookreplay ${command}`.trim(), detail }, demo && line(toned('warn', DEMO_NOTICE))];
-}
-
-export function billLine({ costUsd, lowerBound }: Actual): Section {
-  const bound = lowerBound && toned('warn', ' (lower bound)');
-  return labelled('Actual bill', [strong(usd(costUsd)), bound, dim(' at API list prices; subscriptions differ')]);
 }
 
 export function lowerBoundNote({ holes, unpricedModels }: Actual): Section | false {

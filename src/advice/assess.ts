@@ -1,3 +1,4 @@
+import { DAY_MS } from '../base/days.ts';
 import type { History } from '../history/history.ts';
 import { Pricer } from '../history/pricer.ts';
 import type { StoredSession } from '../history/stored-session.ts';
@@ -18,7 +19,7 @@ export interface PageShare {
 }
 
 const MIN_OBSERVED_DENIALS = 20;
-const MONTH_MS = 30 * 86_400_000;
+const MONTH_MS = 30 * DAY_MS;
 
 /** A history with its bill and its baseline, and with what is assumed of the model settled. */
 export class Assessment {

@@ -10,7 +10,7 @@ import type { Assessment } from './assess.ts';
 import { type Baseline, defaultsSavings, describeBaseline } from './baseline.ts';
 import { type Comparison, compare, compareWhole } from './compare.ts';
 import { type PolicyResult, settingNotes } from './policy-result.ts';
-import { bestOf, MIN_REQUESTS, MIN_SESSIONS, objectionBeside, type Trial, tryChange } from './rules.ts';
+import { bestOf, isTooFew, MIN_REQUESTS, MIN_SESSIONS, objectionBeside, type Trial, tryChange } from './rules.ts';
 import { search } from './search.ts';
 import { experimentStep, settingsOf, stepOf } from './steps.ts';
 import { describeTrial, type Tried } from './tried.ts';
@@ -151,7 +151,7 @@ async function noChange(assessment: Assessment, baseline: Baseline, nothing: str
   else if (inPlace.length > 0) {
     const labels = sentenceList(inPlace.map(({ label }) => label));
     [why, step] = [`${labels}: that is in place. Change nothing more, and see if it worked.`, 'hookreplay verify'];
-  } else if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) {
+  } else if (isTooFew(sums)) {
     const needs = `advice needs ${MIN_SESSIONS} sessions and ${MIN_REQUESTS} requests`;
     why = selectsAll(assessment.history.plan.selection)
       ? `Change nothing yet, and come back later: ${needs}.`

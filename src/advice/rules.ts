@@ -24,6 +24,10 @@ export const MIN_REQUESTS = 100;
 // Sums of floats that should cancel.
 const NOISE_USD = 1e-9;
 
+export function isTooFew({ sessions, requests }: { sessions: number; requests: number }): boolean {
+  return sessions < MIN_SESSIONS || requests < MIN_REQUESTS;
+}
+
 export async function tryChange(assessment: Assessment, parts: PolicyPart[], onTopOf: PolicyPart[]): Promise<Trial> {
   await breathe();
   const comparison = await compare(assessment, parts, onTopOf);
@@ -74,7 +78,7 @@ function objectionTo(
   if (parts.some((part) => part.kind === 'built-in' && settingOf(part)?.advisable?.(part.options) === false))
     return 'too small to be known safe';
   if (worthUsd < 0) return tooLittleEach(savingUsd, comparison.extraCompactions);
-  if (sums.sessions < MIN_SESSIONS || sums.requests < MIN_REQUESTS) return 'too little history';
+  if (isTooFew(sums)) return 'too little history';
   return losesOnAHalf(assessment, comparison) ? 'it lost on half the history' : undefined;
 }
 

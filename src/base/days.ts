@@ -1,6 +1,7 @@
 import { UsageError } from './usage-error.ts';
 
 export const HOUR_MS = 3_600_000;
+export const DAY_MS: number = 24 * HOUR_MS;
 
 // Days are those of the process's time zone.
 

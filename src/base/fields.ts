@@ -32,3 +32,12 @@ export function asLooseCount(value: unknown): number | undefined {
 export function isWindowed(input: Fields): boolean {
   return (input.offset ?? input.limit ?? undefined) !== undefined;
 }
+
+/** Undefined for a text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,5 +1,6 @@
 // Folders that hold transcript text for the length of a run. Each is named after its process, so that a later run can
 // tell what a killed one left.
+
 import {
   chmodSync,
   existsSync,
@@ -12,7 +13,8 @@ import {
 } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { attempt } from './attempt.ts';
+import { attempt, unlessRefused } from './attempt.ts';
+import { DAY_MS } from './days.ts';
 import { hash } from './hash.ts';
 import { cacheFolder } from './own-folders.ts';
 
@@ -21,14 +23,10 @@ const NAME = /^(?:hookreplay|scratch)-(\d+)-([\da-f]{6})-\w{6}$/;
 const OLD_NAME = /^scratch-\w{6}$/;
 /** A folder with a file of this name was left for the user. */
 export const KEPT = 'kept';
-const DAY_MS = 86_400_000;
 
 /** A process id means something only on one machine, and in one container. */
 function machineTag(): string {
-  let place = hostname();
-  attempt(() => {
-    place += readlinkSync('/proc/self/ns/pid');
-  });
+  const place = hostname() + (unlessRefused(() => readlinkSync('/proc/self/ns/pid')) ?? '');
   return (hash(place) % 0x1000000).toString(16).padStart(6, '0');
 }
 

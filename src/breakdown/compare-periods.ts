@@ -1,4 +1,4 @@
-import { dayOf, HOUR_MS } from '../base/days.ts';
+import { DAY_MS, dayOf, HOUR_MS } from '../base/days.ts';
 import { sum } from '../base/lists.ts';
 import { addNumbers } from '../base/number-trees.ts';
 import { UsageError } from '../base/usage-error.ts';
@@ -55,7 +55,6 @@ interface PeriodTally extends PeriodUse {
 
 type SessionTally = { tally: PeriodTally; firstMs: number | null };
 
-const DAY_MS = 24 * HOUR_MS;
 // Sums of floats that should cancel.
 const NOISE_USD = 1e-9;
 

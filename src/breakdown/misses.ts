@@ -3,7 +3,7 @@ import type { SessionView } from '../record/session-view.ts';
 import { compact, duration } from '../render/format.ts';
 import { formatSource } from '../session/session.ts';
 import { missUsd } from '../simulator/carrying-costs.ts';
-import { gapBefore, type MissCause, type Turn } from '../simulator/trace.ts';
+import type { MissCause, Turn } from '../simulator/trace.ts';
 
 export interface Miss {
   cause: MissCause;
@@ -37,7 +37,7 @@ export function missAt(view: SessionView, index: number): Miss | undefined {
   const { trace, details, billed } = view;
   const turn = trace.turns[index] as Turn;
   if (!turn.miss || !billed[index]) return undefined;
-  const gapMs = gapBefore(trace, turn);
+  const gapMs = turn.gapMs;
   return {
     cause: turn.miss,
     costUsd: missUsd(view.priced, index),

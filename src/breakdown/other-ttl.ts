@@ -42,7 +42,7 @@ export function countTtls({ trace, billed }: SessionView): TtlCount[] {
     if (!billed[index]) return;
     const kind = kindOf(trace, turn);
     const count = counts.get(kind + turn.ttl) ?? [kind, turn.ttl, 0, 0];
-    count[isDated(trace, turn) ? 2 : 3]++;
+    count[isDated(turn) ? 2 : 3]++;
     counts.set(kind + turn.ttl, count);
   });
   return [...counts.values()];

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import type { Recommendation } from '../advice/recommend.ts';
+import { once } from '../base/lists.ts';
 import { byCharge, type Group, groupsQuestion, mergeGroups } from './groups.ts';
 import type { GroupScope } from './regroup.ts';
 
@@ -19,14 +20,12 @@ export async function groupBySource({ assessment, paths, advise }: GroupScope): 
   const names = paths.map((path) => (path === '-' ? 'stdin' : path));
   const given = new Map(names.map((name) => [resolve(name), name]));
   const found = new Map<string, string>();
-  const sourceOf = (file: string): string => {
-    if (!found.has(file)) {
+  const sourceOf = (file: string): string =>
+    once(found, file, () => {
       let path = resolve(file);
       while (!given.has(path) && path !== dirname(path)) path = dirname(path);
-      found.set(file, given.get(path) ?? dirname(file));
-    }
-    return found.get(file) as string;
-  };
+      return given.get(path) ?? dirname(file);
+    });
   const { history } = assessment;
   const rows = history.ask(FILES_QUESTION).map((files) => files.map((file) => ({ ...file, key: sourceOf(file.key) })));
   const groups: SourceGroup[] = [];

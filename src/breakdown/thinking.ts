@@ -1,4 +1,5 @@
 import { sum } from '../base/lists.ts';
+import { EFFORTS } from '../policies/effort.ts';
 import type { SessionView } from '../record/session-view.ts';
 import { thinkingCosts } from '../simulator/carrying-costs.ts';
 import { type Group, mergeGroups } from './groups.ts';
@@ -17,7 +18,6 @@ export interface Thinking {
 /** `efforts` counts the tokens of thinking under each. */
 export type SessionThinking = Pick<Thinking, 'writtenUsd' | 'carriedUsd' | 'estimated'> & { efforts: Group[] };
 
-const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 const DEFAULT_EFFORT = 'medium';
 
 export function tallyThinking({ priced, billed, costs, trace, details }: SessionView): SessionThinking {
@@ -33,7 +33,7 @@ export function totalThinking(sessions: SessionThinking[]): Thinking {
   const [writtenUsd, carriedUsd] = [sum(sessions, (each) => each.writtenUsd), sum(sessions, (each) => each.carriedUsd)];
   const efforts = mergeGroups(sessions.flatMap((each) => each.efforts)).sort((a, b) => b.count - a.count);
   // Older versions do not record it.
-  const usual = efforts.find(({ key }) => EFFORTS.includes(key))?.key ?? DEFAULT_EFFORT;
+  const usual = efforts.map(({ key }) => EFFORTS.find((known) => known === key)).find(Boolean) ?? DEFAULT_EFFORT;
   const lower = efforts.length > 0 && EFFORTS[EFFORTS.indexOf(usual) - 1];
   return {
     costUsd: writtenUsd + carriedUsd,

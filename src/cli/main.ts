@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { onStopSignal } from '../base/signals.ts';
 import { EXIT_USAGE } from '../base/usage-error.ts';
 import { removeLeftovers } from '../base/work-folders.ts';
-import { printable } from '../render/printable.ts';
+import { printableLines } from '../render/printable.ts';
 import { createProgram } from './program.ts';
 
 // Not 1, which tells CI that a regression was found.
@@ -22,9 +22,7 @@ function fail(error: unknown): void {
 }
 
 function stop(text: string, exitCode: number): void {
-  process.stderr.write(
-    `${process.stderr.isTTY ? '\r\x1b[K' : ''}hookreplay: ${text.split('\n').map(printable).join('\n')}\n`,
-  );
+  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}hookreplay: ${printableLines(text)}\n`);
   process.exit(exitCode);
 }
 

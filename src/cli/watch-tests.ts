@@ -2,7 +2,7 @@ import { UsageError } from '../base/usage-error.ts';
 import { policyFiles } from '../features/test/policy-files.ts';
 import { watch } from '../features/test/watch.ts';
 import type { Plan } from '../record/plan.ts';
-import { printable } from '../render/printable.ts';
+import { printableLines } from '../render/printable.ts';
 
 const CLEAR_SCREEN = '\x1b[2J\x1b[H';
 
@@ -27,7 +27,7 @@ export async function watchTests(
         await test(plan);
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
-        process.stderr.write(`hookreplay: ${error.message.split('\n').map(printable).join('\n')}\n`);
+        process.stderr.write(`hookreplay: ${printableLines(error.message)}\n`);
       }
       const time = new Date().toTimeString().slice(0, 8);
       process.stderr.write(`\n Ran at ${time}. Waiting for a change to the hook or the cases; Ctrl-C stops.\n`);

@@ -1,6 +1,5 @@
 // An arm of the file, as the things that Claude Code is started with.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import * as z from 'zod';
 import { asFields, asText, type Fields, valueAt } from '../base/fields.ts';
 import { readJsonFile } from '../base/json-file.ts';
@@ -13,7 +12,7 @@ import { mergeSettings } from '../policy-contract/merge-settings.ts';
 import type { PriceTable } from '../pricing/prices.ts';
 import { quoteWord } from '../shell/quote.ts';
 import { scriptArguments } from '../user-hooks/find-scripts.ts';
-import { isPlugin } from '../user-hooks/hook-config.ts';
+import { isPlugin, pluginHolding } from '../user-hooks/hook-config.ts';
 import { type ArmEntry, inField } from './experiment-file.ts';
 
 export interface Arm {
@@ -91,7 +90,8 @@ function pieceOf(part: PolicyPart): Piece {
 
 /** A plugin, a settings file or a script, with the meaning that `--policy` gives each. */
 function ownHooksIn(path: string): Piece {
-  if (/[\\/](hooks[\\/]hooks|\.claude-plugin[\\/]plugin)\.json$/.test(path)) return ownHooksIn(dirname(dirname(path)));
+  const plugin = pluginHolding(path);
+  if (plugin !== undefined) return ownHooksIn(plugin);
   if (statSync(path).isDirectory()) {
     if (!isPlugin(path)) throw new Error(`${path} is not a plugin: it has no .claude-plugin/plugin.json.`);
     return { pluginFolder: path };

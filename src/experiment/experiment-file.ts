@@ -1,10 +1,11 @@
 // An experiment as people write it.
+
 import { isAbsolute, normalize } from 'node:path';
 import * as z from 'zod';
 import { readJsonFile } from '../base/json-file.ts';
 import { errorText, UsageError } from '../base/usage-error.ts';
+import { EFFORTS } from '../policies/effort.ts';
 
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 const PERMISSION_MODES = ['acceptEdits', 'dontAsk', 'auto', 'bypassPermissions', 'manual', 'default'] as const;
 
 const text = z.string().regex(/\S/, 'It is empty');

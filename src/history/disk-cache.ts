@@ -1,8 +1,10 @@
 // Each file of the cache is replaced whole. So a reader sees one run's file or another's, and a lost race costs only time.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { crc32 } from 'node:zlib';
+import { attempt, unlessRefused } from '../base/attempt.ts';
 import { hash } from '../base/hash.ts';
 import type { Entry } from './entry.ts';
 
@@ -47,14 +49,14 @@ export class DiskCache {
       }
       if (this.#changed.delete(shard)) attempt(() => this.#write(shard, entries));
     }
-    for (const name of attempt(() => readdirSync(this.folder)) ?? []) {
+    for (const name of unlessRefused(() => readdirSync(this.folder)) ?? []) {
       const path = join(this.folder, name);
       if (DRAFT.test(name)) attempt(() => Date.now() - statSync(path).mtimeMs > ABANDONED_MS && rmSync(path));
     }
   }
 
   #read(shard: number): Map<string, Entry> {
-    const bytes = attempt(() => readFileSync(this.#pathOf(shard)));
+    const bytes = unlessRefused(() => readFileSync(this.#pathOf(shard)));
     if (!bytes) return new Map();
     const content = bytes.subarray(SUM_BYTES);
     if (bytes.length > SUM_BYTES && bytes.readUInt32LE() === crc32(content, this.#seed))
@@ -92,13 +94,4 @@ function sumOfBuild(): number {
   const folder = dirname(fileURLToPath(import.meta.url));
   const names = readdirSync(folder).filter((name) => /\.[jt]s$/.test(name));
   return names.sort().reduce((sum, name) => crc32(readFileSync(join(folder, name)), sum), 0);
-}
-
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code) throw error;
-    return undefined;
-  }
 }

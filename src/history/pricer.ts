@@ -86,12 +86,10 @@ export class Pricer<Priced extends Pick<History, 'sessions' | 'prices'> = Histor
 
   /** The two that the headline mixes. */
   headlineEffects(policy: LoadedPolicy): [targeted: Effect, paged: Effect] {
-    const effects = this.#headlines.get(policy) ?? [
+    return once(this.#headlines, policy, () => [
       this.effect(policy, 'expected', 'targeted'),
       this.effect(policy, 'expected', 'page-denied'),
-    ];
-    this.#headlines.set(policy, effects);
-    return effects;
+    ]);
   }
 
   #calls(policy: LoadedPolicy, reaction: Conduct, counted: Counted): CallScenario | undefined {

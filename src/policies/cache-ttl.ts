@@ -43,7 +43,7 @@ export const cacheTtl: ClientSetting<TtlOptions> = {
           ? []
           : [{ kind: 'set-ttl', ttl: ttl as Ttl, keepsWarmStart: options.keepsWarmStart === true }];
       const edits = { main: editOf(options.main), subagents: editOf(options.subagents) };
-      return { before: (turn) => (isDated(trace, turn) ? edits[kindOf(trace, turn)] : undefined) };
+      return { before: (turn) => (isDated(turn) ? edits[kindOf(trace, turn)] : undefined) };
     },
     describe(options, { history }) {
       const kinds = KINDS.filter((kind) => options[kind] !== AS_RECORDED);

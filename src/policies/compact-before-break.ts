@@ -1,7 +1,7 @@
 // A habit: /compact before a break, while the cache is warm, so that the return writes a summary and not the whole context.
 import { definePolicy } from '../policy-contract/define-policy.ts';
 import type { Edit } from '../simulator/edit.ts';
-import { gapBefore, kindOf, TTL_MS } from '../simulator/trace.ts';
+import { kindOf, TTL_MS } from '../simulator/trace.ts';
 import { COST_OPTIONS, type CostOptions, compactionNotes, costsOf, resolveCosts } from './compaction-costs.ts';
 
 export const compactBeforeBreak = definePolicy<CostOptions & { minTokens: number }>({
@@ -18,7 +18,7 @@ export const compactBeforeBreak = definePolicy<CostOptions & { minTokens: number
       return {
         before(turn, _, context) {
           if (!context || context.tokens < options.minTokens || kindOf(trace, turn) !== 'main') return undefined;
-          return (gapBefore(trace, turn) ?? 0) > TTL_MS[context.ttl] ? edits : undefined;
+          return (turn.gapMs ?? 0) > TTL_MS[context.ttl] ? edits : undefined;
         },
       };
     },

@@ -1,6 +1,6 @@
 // A tool that `permissions.deny` names outright is not sent to the model, so its definition leaves every prompt.
 import { asList, valueAt } from '../base/fields.ts';
-import { sum } from '../base/lists.ts';
+import { once, sum } from '../base/lists.ts';
 import type { ClientSetting, KeyChange, Watch } from '../policy-contract/lifecycle.ts';
 import type { Edit, ResizeStanding, Rule } from '../simulator/edit.ts';
 import type { Facts } from '../simulator/facts.ts';
@@ -162,12 +162,7 @@ function restoring(trace: Trace, names: string[], restores: string[]): Rule {
 /** What denying the tools takes out of each request: at its front, and at its end. */
 function dropping(trace: Trace, names: string[]): (turn: Turn) => ResizeStanding[] {
   const edits = new Map<string, ResizeStanding[]>();
-  return (turn) => {
-    const key = `${turn.standing} ${turn.root}`;
-    const known = edits.get(key) ?? editsOf(trace, turn, names);
-    edits.set(key, known);
-    return known;
-  };
+  return (turn) => once(edits, `${turn.standing} ${turn.root}`, () => editsOf(trace, turn, names));
 }
 
 function editsOf({ standings, parts, turns }: Trace, turn: Turn, names: string[]): ResizeStanding[] {

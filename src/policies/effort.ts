@@ -5,8 +5,10 @@ import { kindOf } from '../simulator/trace.ts';
 import { chosenModel, DEFAULT_MODEL, modelMeant } from './models.ts';
 
 const KEY = 'effortLevel';
+/** Lowest first. */
+export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 // The settings cannot hold `max`.
-const LEVELS = ['low', 'medium', 'high', 'xhigh'];
+const LEVELS = EFFORTS.filter((level) => level !== 'max');
 /** On the newest models the client ignores the top-level key of the user's file, and obeys the model's own. */
 const NEEDS_OWN_KEY = /^claude-((fable|mythos)-5-[2-9]|[a-z]+-5-[5-9])$/;
 
@@ -41,7 +43,7 @@ export const effort: ClientSetting<{ level: string; model: string }> = {
         ...own.map(([, each]) => valueAt(each, [KEY])),
         !NEEDS_OWN_KEY.test(model) && values[KEY],
       ];
-      const level = ranked.map(asText).find((each) => each && [...LEVELS, 'max'].includes(each));
+      const level = ranked.map(asText).find((each) => EFFORTS.some((known) => known === each));
       return level ? { level } : undefined;
     },
     settle: (options, { settings }) => ({ ...options, model: options.model || (chosenModel(settings) ?? '') }),

@@ -5,7 +5,7 @@ import { pushTo } from '../base/lists.ts';
 import { definePolicy, type PolicyDefinition } from '../policy-contract/define-policy.ts';
 import type { Edit, Rule } from '../simulator/edit.ts';
 import { firstPromptTokens } from '../simulator/prompt-cache.ts';
-import { gapBefore, kindOf, type Trace, type Turn } from '../simulator/trace.ts';
+import { kindOf, type Trace, type Turn } from '../simulator/trace.ts';
 import { COST_OPTIONS, type CostOptions, costsOf, resolveCosts } from './compaction-costs.ts';
 
 export interface Habit {
@@ -45,8 +45,8 @@ function promptsWhere(trace: Trace, holds: (turns: Turn[], first: Turn) => boole
   return new Set(found.map(([index]) => index));
 }
 
-function followsBreak(trace: Trace, first: Turn): boolean {
-  return (gapBefore(trace, first) ?? 0) > HOUR_MS;
+function followsBreak(first: Turn): boolean {
+  return (first.gapMs ?? 0) > HOUR_MS;
 }
 
 function isChore(turns: Turn[]): boolean {
@@ -142,7 +142,7 @@ export const HABITS: Habit[] = [
     {
       label: 'a large context kept after a break',
       advice: 'Type /clear',
-      occasions: (trace) => promptsWhere(trace, (_, first) => followsBreak(trace, first)),
+      occasions: (trace) => promptsWhere(trace, (_, first) => followsBreak(first)),
     },
     clearing,
   ),
@@ -163,7 +163,7 @@ export const HABITS: Habit[] = [
       label: 'commits at a large context',
       advice: 'Ask in a new session',
       // One that follows a break is the other habit's.
-      occasions: (trace) => promptsWhere(trace, (turns, first) => isChore(turns) && !followsBreak(trace, first)),
+      occasions: (trace) => promptsWhere(trace, (turns, first) => isChore(turns) && !followsBreak(first)),
     },
     settingAside,
   ),

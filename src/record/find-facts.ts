@@ -18,7 +18,7 @@ export function findFacts(trace: Trace, calls: CallRecord[]): Facts {
     const { olderClient } = threadOf(trace, turn);
     const kind = kindOf(trace, turn);
     const [tokens, model] = [promptTokens(turn.usage), modelOf(trace, turn)];
-    facts.requests[kind][isDated(trace, turn) ? turn.ttl : 'undated']++;
+    facts.requests[kind][isDated(turn) ? turn.ttl : 'undated']++;
     facts.modelTokens[kind][model] = (facts.modelTokens[kind][model] ?? 0) + tokens;
     if (kind === 'main' && turn.timeMs !== null)
       widen(facts.mainModels, model, { firstMs: turn.timeMs, lastMs: turn.timeMs });

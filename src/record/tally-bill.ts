@@ -5,7 +5,7 @@ import { type Hole, type HoleTotal, mergeHoles } from '../pricing/holes.ts';
 import { formatSource } from '../session/session.ts';
 import { promptTokens } from '../session/usage.ts';
 import { missUsd } from '../simulator/carrying-costs.ts';
-import { gapBefore, type Trace, type Turn } from '../simulator/trace.ts';
+import type { Trace, Turn } from '../simulator/trace.ts';
 import { type ObservedHooks, tallyObserved } from './calls/tally-observed.ts';
 import { hasDates, selectedIds, selectsTime } from './selection.ts';
 import type { BilledCharge, Question, SessionView } from './session-view.ts';
@@ -168,7 +168,7 @@ const MAX_TURN_MS = 5 * 60_000;
 function medianPaceMs(trace: Trace): number | null {
   const gaps: number[] = [];
   for (const turn of trace.turns) {
-    const gap = gapBefore(trace, turn) ?? -1;
+    const gap = turn.gapMs ?? -1;
     if (gap >= 0 && gap <= MAX_TURN_MS && !turn.added.some(({ cause }) => cause === 'prompt')) gaps.push(gap);
   }
   return Float64Array.from(gaps).sort()[gaps.length >> 1] ?? null;

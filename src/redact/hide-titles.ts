@@ -1,8 +1,8 @@
 import { dayOf } from '../base/days.ts';
 import type { Fields } from '../base/fields.ts';
+import { lastName, shortId } from '../base/short-names.ts';
 import { FILLER } from './filler.ts';
 
-const ID_CHARS = 8;
 const HOOKS_WORDS = new Set(['hookReason', 'actualLine']);
 
 /**
@@ -31,9 +31,9 @@ function isPromptEvent(value: unknown): boolean {
 function nameOf({ project, startMs, number, key, sessionId = key }: Fields): string | undefined {
   if (typeof sessionId !== 'string') return undefined;
   const session = [
-    typeof project === 'string' && project.split(/[\\/]/).findLast(Boolean),
+    typeof project === 'string' && lastName(project),
     typeof startMs === 'number' && dayOf(startMs),
-    sessionId.slice(0, ID_CHARS),
+    shortId(sessionId),
   ];
   return (typeof number === 'number' ? `Prompt ${number} in ` : '') + session.filter(Boolean).join(' · ');
 }

@@ -35,3 +35,8 @@ export function printableSpans(text: Text, maxChars = MAX_CHARS, cut: 'start' | 
     return { ...span, text: printable(kept.replace(/(?<=^…)\p{Cs}|\p{Cs}(?=…$)/u, '')) };
   });
 }
+
+/** The same as `printable`, keeping the line breaks. */
+export function printableLines(text: string): string {
+  return text.split('\n').map(printable).join('\n');
+}

@@ -1,4 +1,4 @@
-// What a user asks for, as plain values. The command line's asked and the library's options are both of these shapes.
+// What a user asks for, as plain values. The command line's flags and the library's options are both of these shapes.
 import type { Assumptions } from '../simulator/assumptions.ts';
 import type { HookEvent } from '../user-hooks/hook-source.ts';
 

@@ -4,7 +4,7 @@ import { sum } from '../base/lists.ts';
 import { promptTokens } from '../session/usage.ts';
 import type { SetTtl } from './edit.ts';
 import type { SimulatedRequest } from './simulated-request.ts';
-import { gapBefore, shareBefore, type Trace, TTL_MS, type Turn, threadOf } from './trace.ts';
+import { shareBefore, type Trace, TTL_MS, type Turn, threadOf } from './trace.ts';
 
 /** The part of a client's first prompt that is tools and system text, which conversations share. */
 export const SHARED_PREFIX_SHARE = 0.8;
@@ -44,7 +44,7 @@ export class PromptCache {
     const ttl = (parent ?? request).ttl;
     const recorded = this.#asRecorded(turn, request);
     const alive = (gapMs: number | null | undefined): boolean => (gapMs ?? Infinity) <= TTL_MS[ttl];
-    const gapMs = gapBefore(this.trace, turn);
+    const gapMs = turn.gapMs;
 
     if (parent && turn.continues && parent.model === request.model && !turn.missesAnyway) {
       const outlived = turn.miss === 'idle' && ttl !== recordedTtl;

@@ -7,7 +7,7 @@ import { editGatherer, leavesAlone, type TurnEdits } from './gather-edits.ts';
 import { Meter } from './meter.ts';
 import { firstPromptTokens, PromptCache, prefixTokens } from './prompt-cache.ts';
 import type { SimulatedRequest } from './simulated-request.ts';
-import { gapBefore, modelOf, type RecordedCompaction, type Trace, TTL_MS, type Turn, tariffOf } from './trace.ts';
+import { modelOf, type RecordedCompaction, type Trace, TTL_MS, type Turn, tariffOf } from './trace.ts';
 
 // What a bare call to the API is told beside the text.
 const INSTRUCTION_TOKENS = 120;
@@ -231,7 +231,7 @@ class Walk {
     const request = this.requests[index] as SimulatedRequest;
     const parent = this.requests[turn.parent] as SimulatedRequest;
     const recordedBefore = promptTokens((this.#trace.turns[turn.parent] as Turn).usage);
-    const warm = recorded.idle || (gapBefore(this.#trace, turn) ?? 0) <= TTL_MS[parent.ttl];
+    const warm = recorded.idle || (turn.gapMs ?? 0) <= TTL_MS[parent.ttl];
     const newest = parent.tokens - this.#beforeNewestTurn(turn);
     const callUsd = (tokens: number): number =>
       recorded.billed ? summaryCallUsd(meter, tokens, warm ? tokens - newest : 0, recorded.summaryTokens) : 0;

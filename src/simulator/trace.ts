@@ -53,7 +53,7 @@ export interface Turn {
   tariff: number;
   standing: number;
   timeMs: number | null;
-  /** See `gapBefore`. */
+  /** How long the cache had to last for it; undefined for a first turn, and in a log without times. */
   gapMs?: number;
   /** The prompt that set it off, as an index into the record's `prompts`; or -1. */
   prompt: number;
@@ -133,14 +133,9 @@ export function modelOf(trace: Trace, turn: Turn): string {
   return (trace.tariffs[turn.tariff] as Tariff).model;
 }
 
-/** How long the cache had to last for this turn; undefined for a first turn, and in a log without times. */
-export function gapBefore(_trace: Trace, turn: Turn): number | undefined {
-  return turn.gapMs;
-}
-
 /** Whether its times tell how long the cache had to last. */
-export function isDated(trace: Trace, turn: Turn): boolean {
-  return turn.timeMs !== null && (turn.parent < 0 || gapBefore(trace, turn) !== undefined);
+export function isDated(turn: Turn): boolean {
+  return turn.timeMs !== null && (turn.parent < 0 || turn.gapMs !== undefined);
 }
 
 /** Some clients log the call that writes a summary as a subagent's. */

@@ -1,4 +1,4 @@
-import { asFields, type Fields } from '../base/fields.ts';
+import { asFields, type Fields, parseJson } from '../base/fields.ts';
 import type { Warnings } from '../base/warnings.ts';
 import { NotTextError, readLines } from './read-lines.ts';
 
@@ -82,13 +82,6 @@ export async function readRows(
 }
 
 /** Undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The cause of a file system or gzip error, without its path. Anything else is a bug and is thrown on. */
 export function fileErrorCause(error: unknown): string {

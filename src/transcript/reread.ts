@@ -1,9 +1,9 @@
 import { closeSync, openSync } from 'node:fs';
-import { asFields, asList, asText, type Fields } from '../base/fields.ts';
+import { asFields, asList, asText, type Fields, parseJson } from '../base/fields.ts';
 import { Warnings } from '../base/warnings.ts';
 import type { Source, ToolCall } from '../session/session.ts';
 import { readLineAt } from './read-lines.ts';
-import { fileErrorCause, parseJson, readRows } from './read-rows.ts';
+import { fileErrorCause, readRows } from './read-rows.ts';
 
 export { quoteInRow } from './read-quotes.ts';
 export { sideFiles } from './side-files.ts';

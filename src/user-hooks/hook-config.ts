@@ -73,8 +73,8 @@ function fromScript(path: string, { scriptEvent, matcher = '', events: named = [
 
 function fromFile(path: string, reading: ConfigReading): HookConfig {
   const folder = dirname(path);
-  if (/[\\/](hooks[\\/]hooks|\.claude-plugin[\\/]plugin)\.json$/.test(path))
-    return fromPlugin(dirname(folder), reading);
+  const plugin = pluginHolding(path);
+  if (plugin !== undefined) return fromPlugin(plugin, reading);
   const settings = readSettings(path);
   if (settings.disableAllHooks && !settings.permissions?.deny?.length)
     throw new UsageError(`${path} sets disableAllHooks, so none of its hooks would run.`);
@@ -128,6 +128,11 @@ export function fromSettings(
 
 function pluginFiles(root: string): [manifest: string, hooks: string] {
   return [join(root, '.claude-plugin', 'plugin.json'), join(root, 'hooks', 'hooks.json')];
+}
+
+/** The plugin's folder, if this is its manifest or its file of hooks. */
+export function pluginHolding(path: string): string | undefined {
+  return /[\\/](hooks[\\/]hooks|\.claude-plugin[\\/]plugin)\.json$/.test(path) ? dirname(dirname(path)) : undefined;
 }
 
 export function isPlugin(root: string): boolean {

@@ -46,11 +46,3 @@ export function checkOutput(value: unknown, event: string): { output?: HookOutpu
   const named = data.hookSpecificOutput?.hookEventName ?? event;
   return named === event ? { output: data } : { wrongKey: 'hookSpecificOutput.hookEventName' };
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

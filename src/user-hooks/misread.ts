@@ -1,7 +1,7 @@
 // Output that Claude Code would not read as its author meant it, and how to mend it.
-import { asFields, type Fields } from '../base/fields.ts';
+import { asFields, type Fields, parseJson } from '../base/fields.ts';
 import type { Problem } from './health.ts';
-import { checkOutput, parseJson } from './hook-output.ts';
+import { checkOutput } from './hook-output.ts';
 
 const EFFECTS = ['updatedInput', 'updatedToolOutput', 'updatedMCPToolOutput', 'additionalContext'];
 const NESTED_KEYS = ['permissionDecision', ...EFFECTS];

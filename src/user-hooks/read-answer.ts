@@ -1,7 +1,7 @@
-import { asFields, asText, type Fields } from '../base/fields.ts';
+import { asFields, asText, type Fields, parseJson } from '../base/fields.ts';
 import type { Handler } from './handlers.ts';
 import type { Problem } from './health.ts';
-import { checkOutput, parseJson } from './hook-output.ts';
+import { checkOutput } from './hook-output.ts';
 import type { Ran } from './launcher.ts';
 import { misreadOutput } from './misread.ts';
 import { neverStarted } from './never-started.ts';

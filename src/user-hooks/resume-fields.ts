@@ -1,10 +1,9 @@
-import { asFields, asText, type Fields } from '../base/fields.ts';
+import { asFields, asText, type Fields, parseJson } from '../base/fields.ts';
 import type { Call } from '../policy-contract/policy.ts';
 import { BUILT_IN_PRICES, Prices, ratesAt } from '../pricing/prices.ts';
 import { canonicalModel } from '../session/model.ts';
 import { promptTokens } from '../session/usage.ts';
 import { readUsage } from '../transcript/read-usage.ts';
-import { parseJson } from './hook-output.ts';
 
 /** What the client tells a SessionStart hook about a resumed context, worked out from the last response's row. */
 export function resumeFields(lastResponse: string | undefined, { timeMs }: Call): Fields {

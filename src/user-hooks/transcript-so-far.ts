@@ -1,7 +1,6 @@
-import { asText } from '../base/fields.ts';
+import { asText, parseJson } from '../base/fields.ts';
 import type { Call } from '../policy-contract/policy.ts';
 import { readLines } from '../transcript/read-lines.ts';
-import { parseJson } from './hook-output.ts';
 import type { ScratchTree } from './scratch-tree.ts';
 
 /** The growing copy of one recorded file. */

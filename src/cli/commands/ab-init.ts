@@ -11,7 +11,7 @@ import {
   predictFromHistory,
   type UnnamedArm,
 } from '../../experiment/draft-arms.ts';
-import { EFFORTS, inField } from '../../experiment/experiment-file.ts';
+import { inField } from '../../experiment/experiment-file.ts';
 import { type Drafted, draftFromCommits } from '../../experiment/from-commits.ts';
 import { repositoryOf } from '../../experiment/git.ts';
 import { OVERSHOOT } from '../../experiment/load-experiment.ts';
@@ -20,6 +20,7 @@ import { sizeUp, taskCostIn } from '../../experiment/sizing.ts';
 import { STARTER_TASK } from '../../experiment/starter.ts';
 import { besideFile, policyFrom, refuseExisting, writeDraft } from '../../experiment/write-draft.ts';
 import { type Draft, initPage } from '../../features/ab/init-page.ts';
+import { EFFORTS } from '../../policies/effort.ts';
 import { readUserSettings } from '../../policies/in-place.ts';
 import { chosenModel, DEFAULT_MODEL, modelMeant } from '../../policies/models.ts';
 import { choiceOf } from '../../policies/parse-policy.ts';

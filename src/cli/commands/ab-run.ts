@@ -9,7 +9,7 @@ import { ledgerFor, makeResultsFolder, prepare } from '../../experiment/prepare.
 import { besideFile } from '../../experiment/write-draft.ts';
 import { planOf, planPage, type RunPlan } from '../../features/ab/plan-page.ts';
 import { pauseLine, progressPage, runLine } from '../../features/ab/progress.ts';
-import { printable } from '../../render/printable.ts';
+import { printable, printableLines } from '../../render/printable.ts';
 import { confirm } from '../../setup/confirm.ts';
 import { makePlan } from '../../setup/make-plan.ts';
 import { packagePath } from '../../setup/package-path.ts';
@@ -54,8 +54,7 @@ export async function run(file: string, typed: Omit<RunFlags, 'out'> & { out?: s
     earlier.path,
   );
   process.exitCode = failure === undefined ? 0 : EXIT_UNFINISHED;
-  if (failure !== undefined)
-    process.stderr.write(`hookreplay: Stopped. ${failure.split('\n').map(printable).join('\n')}\n`);
+  if (failure !== undefined) process.stderr.write(`hookreplay: Stopped. ${printableLines(failure)}\n`);
   await answer(ledger);
 }
 

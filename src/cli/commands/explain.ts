@@ -7,7 +7,7 @@ import { findPlace, type RecordedPlace } from '../../features/explain/find-place
 import { runAgain } from '../../features/explain/kept-run.ts';
 import { Observer } from '../../features/explain/observer.ts';
 import type { History } from '../../history/history.ts';
-import { printable } from '../../render/printable.ts';
+import { printableLines } from '../../render/printable.ts';
 import { chooseOnePolicy, makePlan } from '../../setup/make-plan.ts';
 import { findTranscripts, openHistory } from '../../setup/open-history.ts';
 import { packagePath } from '../../setup/package-path.ts';
@@ -55,5 +55,5 @@ async function again(folder: string, { sandbox = true }: ExplainFlags): Promise<
   process.exitCode = Math.max(...ended.map(({ exitCode = 1 }) => exitCode));
   for (const ran of ended)
     for (const name of ['stdout', 'stderr'] as const)
-      process[name].write(process[name].isTTY ? ran[name].split('\n').map(printable).join('\n') : ran[name]);
+      process[name].write(process[name].isTTY ? printableLines(ran[name]) : ran[name]);
 }

@@ -1,7 +1,8 @@
+import { shortId } from '../../base/short-names.ts';
 import type { NamedSession } from '../../breakdown/sessions.ts';
 import { compact, count, percent, shareOf, usd } from '../../render/format.ts';
 import { dim, right, type Section, table } from '../../render/page.ts';
-import { shortId, titleText } from '../../sections/audit/sessions-page.ts';
+import { titleText } from '../../sections/audit/sessions-page.ts';
 
 export function sessionsTable(sessions: NamedSession[], totalUsd: number, title: string): Section | false {
   return (

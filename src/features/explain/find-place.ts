@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
-import { asFields } from '../../base/fields.ts';
+import { asFields, parseJson } from '../../base/fields.ts';
 import { UsageError } from '../../base/usage-error.ts';
 import { Warnings } from '../../base/warnings.ts';
 import type { Case } from '../../cases/case.ts';
@@ -10,7 +10,6 @@ import { findFiles, type TranscriptFile } from '../../transcript/find-files.ts';
 import { groupFiles } from '../../transcript/group-files.ts';
 import { readLines } from '../../transcript/read-lines.ts';
 import { sessionFolder } from '../../transcript/side-files.ts';
-import { parseJson } from '../../user-hooks/hook-output.ts';
 
 /** A recorded call or event, with the files of its session. */
 export interface RecordedPlace {

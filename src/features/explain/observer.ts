@@ -1,7 +1,6 @@
-import { asFields } from '../../base/fields.ts';
+import { asFields, parseJson } from '../../base/fields.ts';
 import { type Call, type HookHealth, NOT_MATCHED, type Occasion, type Policy } from '../../policy-contract/policy.ts';
 import type { Files } from '../../session/files.ts';
-import { parseJson } from '../../user-hooks/hook-output.ts';
 import { namedFiles } from '../../user-hooks/named-files.ts';
 import { describeFiles } from '../../user-hooks/stand-in.ts';
 import type { StartingRun, Watcher } from '../../user-hooks/watcher.ts';

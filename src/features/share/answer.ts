@@ -1,7 +1,7 @@
 import { lowerBoundNote } from '../../advice/actual.ts';
 import type { Baseline } from '../../advice/baseline.ts';
 import { type Report, simulatedBill } from '../../advice/report.ts';
-import { MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
+import { isTooFew } from '../../advice/rules.ts';
 import type { Tried } from '../../advice/tried.ts';
 import { wordHole } from '../../pricing/holes.ts';
 import { count, lowerFirst, percent, sentenceList, shareOf } from '../../render/format.ts';
@@ -68,7 +68,7 @@ function whatSaves(report: Report): (string | Span)[] {
   }
   if (nothingIsJudged(report)) return ['what could be saved is unknown'];
   const other = baseline.why === null ? '' : 'other ';
-  return actual.sessions < MIN_SESSIONS || actual.requests < MIN_REQUESTS
+  return isTooFew(actual)
     ? [`it is too soon to tell what ${other}change would save money`]
     : [`no ${other}change is recommended`];
 }

@@ -1,6 +1,7 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unlessRefused } from '../../base/attempt.ts';
 
 const POLL_MS = 250;
 /** A script may lie at the top of a large repository. Its own code is among the files nearest to it. */
@@ -48,20 +49,12 @@ function nearby(hooks: string[]): string[] {
   // Folders that are added on the way come last, so the nearest files are found first.
   for (const folder of folders) {
     if (found.length + folders.size > MAX_NEARBY) break;
-    for (const entry of entriesOf(folder)) {
+    // What we may not read, the hook cannot either.
+    for (const entry of unlessRefused(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
       if (!entry.isDirectory() && (CODE.test(path) || SETTINGS.test(path))) found.push(path);
       else if (entry.isDirectory() && !NOT_OURS.test(entry.name)) folders.add(path);
     }
   }
   return found;
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // What we may not read, the hook cannot either.
-    return [];
-  }
 }

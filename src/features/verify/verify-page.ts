@@ -1,10 +1,9 @@
-import { MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
+import { isTooFew, MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
 import { wordHole } from '../../pricing/holes.ts';
 import { counted, dayRange, money, percent, shareOf, usd } from '../../render/format.ts';
 import {
   code,
   dim,
-  type Figure,
   figures,
   GAP,
   labelled,
@@ -18,9 +17,9 @@ import {
   toned,
 } from '../../render/page.ts';
 import { savingInDollars } from '../../render/saving.ts';
-import { LABEL_WIDTH } from '../../sections/report/headline.ts';
+import { billFigures, LABEL_WIDTH } from '../../sections/report/headline.ts';
 import { quoteWord } from '../../shell/quote.ts';
-import { isTooFew, type Verification, type VerifiedChange } from './verify.ts';
+import type { Verification, VerifiedChange } from './verify.ts';
 
 export interface Answer {
   answer: string;
@@ -143,14 +142,7 @@ function leftOut({ leftOutSessions, notRestartedSessions }: Verification): Page 
 }
 
 function bills({ after, withoutUsd, holes: [hole] }: Verification): Section {
-  const largest = Math.max(after.costUsd, withoutUsd ?? 0);
-  const figure = (label: string, costUsd: number, tone: Tone, note: Text): Figure => ({
-    label,
-    amount: money(costUsd),
-    share: shareOf(costUsd, largest),
-    tone,
-    note,
-  });
+  const figure = billFigures(after.costUsd, withoutUsd ?? 0);
   const actual = hole ? toned('warn', `at least: ${wordHole(hole)}`) : dim('the sessions since');
   const without = dim('an estimate, for the same work');
   return figures(

@@ -1,5 +1,5 @@
 import type { Assessment } from '../../advice/assess.ts';
-import { MIN_REQUESTS, MIN_SESSIONS } from '../../advice/rules.ts';
+import { isTooFew } from '../../advice/rules.ts';
 import { unmeasuredCouldDecide, WORTHWHILE_SHARE } from '../../advice/verdict.ts';
 import { type Signs, totalOf } from '../../applied/evidence.ts';
 import type { Application } from '../../applied/record.ts';
@@ -176,10 +176,6 @@ function findingOf(sessions: SessionSince[], { savingUsd, each }: Saving): Findi
   if (Math.abs(savingUsd) < (sums.costUsd + savingUsd) * WORTHWHILE_SHARE) return 'no-difference';
   if ([...each.values()].some((own) => (savingUsd - own) * savingUsd < 0)) return 'too-early';
   return savingUsd > 0 ? 'saves' : 'loses';
-}
-
-export function isTooFew({ sessions, requests }: Pick<Period, 'sessions' | 'requests'>): boolean {
-  return sessions < MIN_SESSIONS || requests < MIN_REQUESTS;
 }
 
 function signsOf(change: StandingChange, sessions: SessionSince[]): Signs {

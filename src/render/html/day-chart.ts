@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../base/days.ts';
 import { sum } from '../../base/lists.ts';
 import { amountText, peakOf } from '../charts.ts';
 import { counted, dayRange, dayStartMs } from '../format.ts';
@@ -5,7 +6,6 @@ import type { DayChart } from '../page.ts';
 import { along, html, type Markup } from './markup.ts';
 import { BASE_PX, plot, scaleOf } from './plot.ts';
 
-const DAY_MS = 86_400_000;
 // A weekend or a few days off stay as a gap. A longer stretch shrinks to one mark.
 const MAX_GAP_DAYS = 4;
 const DEAREST_NAMED = 3;

@@ -1,4 +1,5 @@
 import { dearestFirst, sum } from '../../base/lists.ts';
+import { lastName, shortId } from '../../base/short-names.ts';
 import type { Audit } from '../../breakdown/audit.ts';
 import { GROUPERS } from '../../breakdown/groupings.ts';
 import type { Group } from '../../breakdown/groups.ts';
@@ -23,7 +24,7 @@ import { LABEL_WIDTH } from '../report/headline.ts';
 import { doThis } from '../report/report-page.ts';
 import { blockName, blockStory, linesOfBlock } from './blocks-page.ts';
 import { promptsTable } from './prompts-page.ts';
-import { lastName, shortId, titleText } from './sessions-page.ts';
+import { titleText } from './sessions-page.ts';
 
 export const GROUPS_SHOWN = 20;
 const PATHS: unknown[] = ['file', 'project', 'origin'];

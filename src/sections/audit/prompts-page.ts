@@ -1,7 +1,8 @@
+import { shortId } from '../../base/short-names.ts';
 import type { Prompt, PromptGroup } from '../../breakdown/prompts.ts';
 import { compact, count, percent, shareOf, usd } from '../../render/format.ts';
 import { dim, type Row, right, type Section, type Span, table } from '../../render/page.ts';
-import { shortId, titleText } from './sessions-page.ts';
+import { titleText } from './sessions-page.ts';
 
 export function promptText({ prompt, number }: Partial<Prompt>): Span {
   return prompt ? titleText({ title: prompt }) : dim(`Prompt ${number}`);

@@ -1,11 +1,11 @@
 import { sum } from '../../base/lists.ts';
+import { lastName } from '../../base/short-names.ts';
 import type { AuditReport } from '../../breakdown/audit-report.ts';
 import type { CommonFile } from '../../breakdown/files.ts';
 import type { PartCost } from '../../breakdown/prompt-parts.ts';
 import { compact, count, counted, money, percent, shareOf } from '../../render/format.ts';
 import { code, type Text, toSpans } from '../../render/page.ts';
 import { whyLine } from '../report/headline.ts';
-import { lastName } from './sessions-page.ts';
 
 interface Driver {
   text: Text;

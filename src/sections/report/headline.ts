@@ -33,14 +33,7 @@ export function headlineFigures(report: Report): Section {
     ? dim(changed ? 'as advised below' : 'with no further change')
     : [dim('with '), code(simulated.policy ?? 'no policy', 'dim')];
 
-  const largest = Math.max(actual.costUsd, baseline.costUsd, simulated.costUsd);
-  const figure = (label: string, costUsd: number, tone: Tone, note: Text): Figure => ({
-    label,
-    amount: money(costUsd),
-    share: shareOf(costUsd, largest),
-    tone,
-    note,
-  });
+  const figure = billFigures(actual.costUsd, baseline.costUsd, simulated.costUsd);
   const actualNote = hole ? toned('warn', `at least: ${wordHole(hole)}`) : dim('at API list prices');
   const tone = simulated.costUsd > baseline.costUsd ? 'bad' : changed ? 'good' : 'dim';
   return figures(
@@ -90,4 +83,16 @@ export function baselineNote({ actual, baseline }: Pick<Report, 'actual' | 'base
     baseline.why !== null &&
     line(dim(`Counted from ${money(baseline.costUsd)}, not the actual ${money(actual.costUsd)}: ${baseline.why}.`))
   );
+}
+
+/** Draws bills on one scale: that of the largest of `costsUsd`. */
+export function billFigures(...costsUsd: number[]): (label: string, costUsd: number, tone: Tone, note: Text) => Figure {
+  const largest = Math.max(...costsUsd);
+  return (label, costUsd, tone, note) => ({
+    label,
+    amount: money(costUsd),
+    share: shareOf(costUsd, largest),
+    tone,
+    note,
+  });
 }

@@ -1,7 +1,7 @@
 // A hook may keep state beside its script, so each session gets a copy of that folder.
-import { type Dirent, mkdirSync, readdirSync, readlinkSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { mkdirSync, readdirSync, readlinkSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { attempt } from '../../base/attempt.ts';
+import { attempt, unlessRefused } from '../../base/attempt.ts';
 import { isWorkFolder } from '../../base/work-folders.ts';
 import { isUnder } from '../host-paths.ts';
 import { copyWithoutCredentials } from './credentials.ts';
@@ -30,7 +30,7 @@ export function listOwnFolder(path: string, needed: string[], secret: string[], 
   const queue = [path];
   let bytes = 0;
   for (let folder = queue.shift(); folder !== undefined; folder = queue.shift()) {
-    const found = entriesOf(folder);
+    const found = unlessRefused(() => readdirSync(folder, { withFileTypes: true }));
     const fits = found && (isNeeded(folder) || entries.length + found.length <= MAX_ENTRIES * room(folder));
     entries.push({ name: relative(path, folder), as: fits ? 'folder' : 'borrowed' });
     for (const entry of fits ? found : []) {
@@ -50,14 +50,6 @@ export function listOwnFolder(path: string, needed: string[], secret: string[], 
     }
   }
   return { path, entries };
-}
-
-function entriesOf(folder: string): Dirent[] | undefined {
-  let found: Dirent[] | undefined;
-  attempt(() => {
-    found = readdirSync(folder, { withFileTypes: true });
-  });
-  return found;
 }
 
 /** `lender` is where the hook can read the real folder. */
